@@ -3,13 +3,18 @@
 import re
 import unicodedata
 from collections import Counter
+from collections.abc import Sequence
+from functools import lru_cache
 from hashlib import sha256
+from itertools import repeat
 from typing import Any
 
 import pandas as pd
 
 from litreview.text import words_only
 
+# The comparison, the indexes and the outline cite the same papers, one after the other.
+REMEMBERED_PAPERS = 10_000
 # What LaTeX, pandoc and typst all accept.
 _USABLE_KEY = re.compile(r"[A-Za-z](?:[-:.]?[A-Za-z0-9_])*")
 _SMALL_WORD = re.compile(
@@ -29,14 +34,20 @@ def _family_name(name: str) -> str:
     return re.sub(r" (?:Jr|Sr|II|III)\.?$", "", name).rpartition(" ")[2]
 
 
-def _made_key(paper: dict[Any, Any]) -> str:
-    text = paper["title"] or paper["abstract"]
+@lru_cache(maxsize=REMEMBERED_PAPERS)
+def _made_key(text: str, first_author: str, year: str) -> str:
     words = map(_letters, re.split(r"[\s:–—]+", words_only(text[:300])))
     word = next((word for word in words if word and not _SMALL_WORD.fullmatch(word)), "")
-    family = _letters(_family_name(paper["authors"][0])) if len(paper["authors"]) else ""
-    year = "" if pd.isna(paper["year"]) else str(int(paper["year"]))
+    family = _letters(_family_name(first_author))
     digest = sha256(re.sub(r"\W", "", text.casefold()).encode()).hexdigest()[:4]
     return f"{family.lstrip('0123456789') or 'anon'}{year}{word}-{digest}"
+
+
+def _key(own: object, title: str, abstract: str, authors: Sequence[str], year: Any) -> str:
+    if _USABLE_KEY.fullmatch(str(own)):
+        return str(own)
+    dated = "" if pd.isna(year) else str(int(year))
+    return _made_key(title or abstract, authors[0] if len(authors) else "", dated)
 
 
 def citation_keys(papers: pd.DataFrame) -> pd.Series:
@@ -45,13 +56,9 @@ def citation_keys(papers: pd.DataFrame) -> pd.Series:
     The ending comes from the title. With a, b, c instead, a new paper could take over a key that
     a manuscript already cites.
     """
-    rows = papers.filter(["paper_id", "title", "abstract", "authors", "year", "citation_key"])
-    keys = [
-        own
-        if _USABLE_KEY.fullmatch(own := str(paper.get("citation_key", "")))
-        else _made_key(paper)
-        for paper in rows.to_dict("records")
-    ]
+    own = papers["citation_key"].tolist() if "citation_key" in papers else repeat("")
+    columns = (papers[name].tolist() for name in ("title", "abstract", "authors", "year"))
+    keys = list(map(_key, own, *columns))
     ids, uses = papers["paper_id"].tolist(), Counter(key.lower() for key in keys)
     shared = [row for row, key in enumerate(keys) if uses[key.lower()] > 1]
     taken = set()

@@ -1,15 +1,17 @@
 """A paper's text as LaTeX, and the frame that lets a file compile alone or within a manuscript."""
 
 import re
+from functools import lru_cache
 
 from litreview.export.latex_characters import escape, fallbacks
-from litreview.export.latex_markup import runs
+from litreview.export.latex_markup import REMEMBERED_TEXTS, runs
 
 _PACKAGES = "amsmath,amssymb,array,booktabs,longtable,pdflscape"
 _LONG_FORMULA = 40
 _LINK = re.compile(r"((?:https?://|www\.)\S+|\b\w+\.(?:com|io|org|co)/\S+)")
 
 
+@lru_cache(maxsize=REMEMBERED_TEXTS)
 def latex_text(text: str) -> str:
     """Text stays text, emphasis and sound formulas stay as they are, and no command is obeyed."""
     written = []

@@ -1,11 +1,11 @@
 """The .bib that exported tables cite: only what a reference list prints, safe for pdflatex."""
 
 import re
-from typing import Any
+from functools import lru_cache
 
 import pandas as pd
 
-from litreview.export.citations import citation_keys
+from litreview.export.citations import REMEMBERED_PAPERS, citation_keys
 from litreview.export.latex import latex_text
 from litreview.export.latex_characters import escape, fallbacks
 from litreview.export.references import ORGANISATION, reference_type
@@ -15,17 +15,24 @@ _PRINTED = ("title", "venue", "year", "volume", "number", "pages", "publisher", 
 
 def bibliography(papers: pd.DataFrame) -> str:
     """One entry per paper, in the order of the keys. Abstracts and private notes stay out."""
-    cells = papers.filter([*_PRINTED, "type"]).astype(object).fillna("").to_dict("records")
-    rows = zip(citation_keys(papers), cells, papers["authors"], papers["abstract"], strict=True)
+    printed = papers.filter([*_PRINTED, "type"]).astype(object).fillna("").to_dict("list")
+    titles = zip(printed["title"], papers["abstract"].tolist(), strict=True)
+    printed["title"] = [
+        str(title).strip() or f"[Untitled: {' '.join(abstract.split()[:8])} …]"
+        for title, abstract in titles
+    ]
+    cells = (tuple(zip(printed, row, strict=True)) for row in zip(*printed.values(), strict=True))
+    rows = zip(citation_keys(papers).tolist(), cells, map(tuple, papers["authors"]), strict=True)
     entries = "\n".join(_entry(*row) for row in sorted(rows, key=lambda row: row[0]))
     preamble = fallbacks(entries).replace("\n", " ")
     return f"@preamble{{{{{preamble}}}}}\n\n{entries}" if preamble else entries
 
 
-def _entry(key: str, cells: dict[Any, Any], authors: list[str], abstract: str) -> str:
-    paper = {name: str(value).strip() for name, value in cells.items()}
+@lru_cache(maxsize=REMEMBERED_PAPERS)
+def _entry(key: str, cells: tuple[tuple[str, object], ...], authors: tuple[str, ...]) -> str:
+    paper = {name: str(value).strip() for name, value in cells}
     kind, _, venue_field, _ = reference_type(paper)
-    title = latex_text(paper["title"] or f"[Untitled: {' '.join(abstract.split()[:8])} …]")
+    title = latex_text(paper["title"])
     fields = {
         "author": " and ".join(map(_name, authors)),
         # The inner braces keep capitals, unless a command comes first in them.
@@ -35,7 +42,7 @@ def _entry(key: str, cells: dict[Any, Any], authors: list[str], abstract: str) -
         "pages": re.sub("-+", "--", escape(paper.get("pages", ""))),
         **{name: _link(paper.get(name, "")) for name in ("doi", "url")},
         # Styles sort by this when there is no author.
-        "key": "" if len(authors) else key,
+        "key": "" if authors else key,
     }
     lines = "".join(f"  {name} = {{{value}}},\n" for name, value in fields.items() if value)
     return f"@{kind}{{{key},\n{lines}}}\n"

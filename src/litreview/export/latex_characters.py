@@ -17,6 +17,7 @@ _FALLBACK = (
     r"\expandafter\gdef\csname u8:\detokenize{#1}\endcsname{{[U+#2]}\allowbreak}\fi}"
 )
 
+_NOT_PLAIN = re.compile(r"[^A-Za-z0-9 .,:;()-]")
 _TEXT_SYMBOLS = frozenset(COMMANDS["text_symbols"].split())
 _T1_SYMBOLS = frozenset(COMMANDS["t1_symbols"].split())
 _ASCII = {
@@ -57,7 +58,7 @@ def escape(text: str) -> str:
         text = unicodedata.normalize("NFC", re.sub("ı(?=[\u0300-\u036f])", "i", text))
     if '"' in text:
         text = re.sub(r'(?<![^\s(\[])"(?=\w)', "“", text)
-    return re.sub(r"[^A-Za-z0-9 .,-]", lambda match: _character(match[0]), text)
+    return _NOT_PLAIN.sub(lambda match: _character(match[0]), text)
 
 
 def fallbacks(latex: str) -> str:

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from functools import lru_cache
 from itertools import groupby
 from typing import NamedTuple
 
@@ -16,6 +17,8 @@ class Run(NamedTuple):
     is_formula: bool = False
 
 
+# The comparison and the outline quote the same sentences, each as Markdown and as LaTeX.
+REMEMBERED_TEXTS = 50_000
 _FORMULA = "\0"
 _MARKUP = re.compile(
     r"(?P<formula>\0)\x01*"
@@ -33,17 +36,20 @@ _STYLE_ALONE = re.compile(rf"\\(?:{'|'.join(COMMANDS['styles'])})\{{(?:[^\\{{}}$
 _MARK_OF = {accent: mark for mark, accent in ACCENTS.items()}
 
 
-def runs(text: str) -> list[Run]:
+def runs(text: str) -> tuple[Run, ...]:
     """What the text says. Markup that is unknown or broken stays in it as plain text."""
-    text = " ".join(re.sub(r"[\0\x01]", " ", text).split())
-    if not re.search(r"[$\\*]", text):
-        return [Run(text)]
+    text = " ".join(text.replace("\0", " ").replace("\x01", " ").split())
+    return _marked_up(text) if "$" in text or "\\" in text or "*" in text else (Run(text),)
+
+
+@lru_cache(maxsize=REMEMBERED_TEXTS)
+def _marked_up(text: str) -> tuple[Run, ...]:
     merged, found = [], _runs(text, ())
     for (styles, is_formula), alike in groupby((r for r in found if r.text), lambda r: r[1:]):
         merged.append(
             Run((" " if is_formula else "").join(r.text for r in alike), styles, is_formula)
         )
-    return merged
+    return tuple(merged)
 
 
 def _runs(text: str, outer: tuple[str, ...]) -> list[Run]:

@@ -1,19 +1,23 @@
 """A paper's text and tables as Markdown that reads the same in pandoc and on code hosts."""
 
 import re
+from functools import lru_cache
 from itertools import groupby
 
-from litreview.export.latex_markup import Run, runs
+from litreview.export.latex_markup import REMEMBERED_TEXTS, Run, runs
 from litreview.export.manuscript_tables import Cell, Table
 
-_LINK = re.compile(r"""(https?://[\w\-./~:?=&%#+]*[\w/])""", re.ASCII)
-_SPECIAL = re.compile(r"[\\`*_\[\]|$@#~^{}]|&(?=#?\w+;)|[<>]")
+_LINK_OR_SPECIAL = re.compile(
+    r"(?=[h\\`*_\[\]|$@#~^{}&<>])"  # lets the search skip ahead
+    r"(?:(?P<link>(?a:https?://[\w\-./~:?=&%#+]*[\w/]))|[^h&]|&(?=#?\w+;))"
+)
 # A backslash does not escape these in every dialect; an entity does.
 _ENTITIES = {"<": "&lt;", ">": "&gt;", "&": "&amp;"}
 # Where formulas are not typeset, these would split a cell or begin a tag or a link.
 _IN_FORMULA = {"\\|": r"\Vert ", "|": r"\vert ", "<": "< ", "](": "] ("}
 
 
+@lru_cache(maxsize=REMEMBERED_TEXTS)
 def markdown_text(text: str) -> str:
     """Text stays text; bold, italics and sound formulas stay as they are."""
     written = ""
@@ -64,9 +68,8 @@ def _formula(latex: str) -> str:
 
 
 def _plain(text: str) -> str:
-    return "".join(
-        f"<{piece}>"
-        if index % 2
-        else _SPECIAL.sub(lambda m: _ENTITIES.get(m[0], f"\\{m[0]}"), piece)
-        for index, piece in enumerate(_LINK.split(text))
-    )
+    return _LINK_OR_SPECIAL.sub(_guarded, text)
+
+
+def _guarded(match: re.Match[str]) -> str:
+    return f"<{match[0]}>" if match["link"] else _ENTITIES.get(match[0], f"\\{match[0]}")

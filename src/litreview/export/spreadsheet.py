@@ -2,10 +2,10 @@
 
 import csv
 import io
+import math
 import re
 import warnings
-import zipfile
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from datetime import datetime
 from pathlib import Path
 from typing import Any
@@ -20,13 +20,15 @@ from litreview.schema import InputWarning
 
 _FORMULA = re.compile(r"'*\s*[=+\-@]")
 _NUMBER = re.compile(r"[-+]?\d+(?:\.\d+)?")
+_SEPARATORS = re.compile(r"[\x0b\x0c\x1c-\x1f]")
+_ROWS_AT_ONCE = 5000
 _CELL_CHARACTERS = 32_767  # Excel's limit
 _UNDATED = datetime(1980, 1, 1)  # so that the same table gives the same bytes
 
 
 def plain(value: Any) -> Any:
     """A cell as a Python number, truth value or text. A list is joined, and missing is None."""
-    if isinstance(value, str):
+    if type(value) in (str, int):
         return value
     if isinstance(value, list | tuple | np.ndarray):
         return "; ".join(map(str, value))
@@ -37,10 +39,11 @@ def plain(value: Any) -> Any:
     return value if isinstance(value, int | float) else str(value)
 
 
-def _rows(table: pd.DataFrame) -> Iterator[list[Any]]:
+def _rows(table: pd.DataFrame) -> Iterator[Sequence[Any]]:
     yield [str(name) for name in table.columns]
-    for row in table.itertuples(index=False, name=None):
-        yield [plain(value) for value in row]
+    for start in range(0, len(table), _ROWS_AT_ONCE):  # pandas is slow to hand out single cells
+        columns = table.iloc[start : start + _ROWS_AT_ONCE].items()
+        yield from zip(*(map(plain, column.tolist()) for _, column in columns), strict=True)
 
 
 def _guarded(value: Any) -> Any:
@@ -67,67 +70,43 @@ def write_xlsx(sheets: Mapping[str, pd.DataFrame], path: Path) -> None:
 
 
 def xlsx_bytes(sheets: Mapping[str, pd.DataFrame], file_name: str) -> bytes:
-    from openpyxl import Workbook
-    from openpyxl.writer.excel import ExcelWriter
+    from xlsxwriter import Workbook
 
-    book = Workbook(write_only=True)
-    book.properties.creator = "litreview"
-    book.properties.created = book.properties.modified = _UNDATED
-    for name, table in sheets.items():
-        # openpyxl numbers a name that is taken, so leave room within Excel's 31 characters.
-        title = re.sub(r"[\[\]:*?/\\]", " ", printable(name))[:29].strip(" '") or "Sheet"
-        _fill(book.create_sheet(title), table, file_name)
-    saved, undated = io.BytesIO(), io.BytesIO()
-    ExcelWriter(book, zipfile.ZipFile(saved, "w")).save()
-    with zipfile.ZipFile(saved) as source, zipfile.ZipFile(undated, "w") as target:
-        for part in source.namelist():
-            target.writestr(zipfile.ZipInfo(part), source.read(part), zipfile.ZIP_DEFLATED)
-    return undated.getvalue()
+    saved = io.BytesIO()
+    with Workbook(saved, {"in_memory": True}) as book:
+        book.set_properties({"author": "litreview", "created": _UNDATED})
+        wrapped = {"text_wrap": True, "valign": "top"}
+        head, body = book.add_format(wrapped | {"bold": True}), book.add_format(wrapped)
+        for name, table in sheets.items():
+            sheet, rows = book.add_worksheet(name), list(_rows(table))
+            _lay_out(sheet, rows)
+            for line, row in enumerate(rows):
+                _write_row(sheet, line, row, body if line else head, f"{file_name}:{line + 1}")
+    return saved.getvalue()
 
 
-def _fill(sheet: Any, table: pd.DataFrame, file_name: str) -> None:
-    from openpyxl.cell import WriteOnlyCell
-    from openpyxl.styles import Alignment, Font
-    from openpyxl.utils import get_column_letter
-
-    rows = list(_rows(table))
+def _lay_out(sheet: Any, rows: Sequence[Sequence[Any]]) -> None:
     for place, name in enumerate(rows[0]):
         longest = max(len(str(row[place] or "")) for row in rows[:200])
-        width = max(min(longest, 70), len(name) + 2, 6) + 2
-        sheet.column_dimensions[get_column_letter(place + 1)].width = width
-    sheet.freeze_panes = "A2"
+        sheet.set_column(place, place, max(min(longest, 70), len(name) + 2, 6) + 2)
+    sheet.freeze_panes(1, 0)
     if rows[0]:
-        sheet.auto_filter.ref = f"A1:{get_column_letter(len(rows[0]))}{len(rows)}"
-    # Styling a cell is slow, and a row is written at once: each column's cell is used again.
-    head, body = ([WriteOnlyCell(sheet) for _ in rows[0]] for _ in range(2))
-    for cell in head + body:
-        cell.alignment = Alignment(wrap_text=True, vertical="top")
-    for cell in head:
-        cell.font = Font(bold=True)
-    for line, row in enumerate(rows, start=1):
-        cells, where = body if line > 1 else head, f"{file_name}:{line}"
-        sheet.append(
-            [_holding(cell, _fitted(value, where)) for cell, value in zip(cells, row, strict=True)]
-        )
+        sheet.autofilter(0, 0, len(rows) - 1, len(rows[0]) - 1)
 
 
-def _holding(cell: Any, value: Any) -> Any:
-    if value is None:
-        return None
-    cell.value = value
-    if isinstance(value, str):
-        cell.data_type = "s"  # neither a formula nor an error code
-    return cell
+def _write_row(sheet: Any, line: int, row: Sequence[Any], style: Any, where: str) -> None:
+    for place, value in enumerate(row):
+        if isinstance(value, int | float) and math.isfinite(value):
+            sheet.write(line, place, value, style)
+        elif value and (text := _fitted(str(value), where)):
+            sheet.write_string(line, place, text, style)  # so neither a formula nor a link
 
 
-def _fitted(value: Any, where: str) -> Any:
-    if not isinstance(value, str):
-        return value
-    if not value:
-        return None
-    if unguarded(value) != value:  # its own apostrophe would be taken off when it is loaded
-        value = f"'{value}"
-    if len(value) > _CELL_CHARACTERS:
+def _fitted(text: str, where: str) -> str:
+    if unguarded(text) != text:  # its own apostrophe would be taken off when it is loaded
+        text = f"'{text}"
+    # Excel counts an emoji twice. XlsxWriter does the cutting.
+    if len(text.encode("utf-16-le", "replace")) > 2 * _CELL_CHARACTERS:
         cause = f"a cell was cut to Excel's limit of {_CELL_CHARACTERS:,} characters"
         warnings.warn(InputWarning(where, cause, "CSV holds it whole."), stacklevel=2)
-    return re.sub(r"[\x0b\x0c\x1c-\x1f]", " ", printable(value))[:_CELL_CHARACTERS] or None
+    return text if text.isprintable() else _SEPARATORS.sub(" ", printable(text))
