@@ -7,12 +7,13 @@ import unicodedata
 # not before a digit (pandoc's rule), so "$5 and $10" stays text. Padded formulas such as
 # "$ \alpha $" count when they hold a command, a power or an index.
 _MATH = re.compile(
+    r"(?=[$\\])(?:"  # lets the search skip ahead
     r"(?<!\\)\$\$(?P<display>[^$]{1,600})\$\$"
     r"|(?<!\\)\$(?P<tight>(?![\s$])(?:\\.|[^$\\]){1,600}(?<!\s))\$(?!\d)"
     r"|(?<!\\)\$(?P<before_digit>(?:\\[A-Za-z]+|[<>~=+-]|\^\{?\w+\}?) ?)\$"
     r"|(?<!\\)\$(?P<padded>(?!\d)(?=[^$]{0,200}[\\^_])(?:\\.|[^$\\]){1,200})\$(?!\d)"
     r"|\\\((?P<round>.{1,600}?)\\\)"
-    r"|\\\[(?P<square>.{1,600}?)\\\]"
+    r"|\\\[(?P<square>.{1,600}?)\\\])"
 )
 # Exports often lose the space between two sentences ("on LLMs.We show").
 _SENTENCE_END = re.compile(

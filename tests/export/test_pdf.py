@@ -3,7 +3,7 @@ import pytest
 
 from litreview import InputWarning
 from litreview.export import pdf
-from litreview.export.pdf.checks import warn_of_missing_glyphs
+from litreview.export.pdf.checks import missing_glyphs
 from litreview.export.pdf.tools import pandoc
 
 
@@ -13,7 +13,7 @@ def typst_of(table):
 
 def test_a_letter_that_no_font_has_is_reported():
     with pytest.warns(InputWarning, match="no installed font"):
-        warn_of_missing_glyphs("\N{KHITAN SMALL SCRIPT CHARACTER-18CD5}")
+        missing_glyphs("\N{KHITAN SMALL SCRIPT CHARACTER-18CD5}")
 
 
 def test_a_wide_table_comes_in_parts_that_lose_nothing():

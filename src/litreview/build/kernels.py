@@ -40,7 +40,7 @@ get_ipython().reset(new_session=True)
 __import__("gc").freeze()  # or every later reset walks through all the imported modules again
 """
 _WARM_UP = """
-__import__("gc").set_threshold(50_000)
+__import__("litreview.workspace.garbage").workspace.garbage.collect_rarely()
 __import__("litreview.workspace.opening")
 """
 
@@ -114,7 +114,8 @@ class Kernels:
     """A pool of kernels, each served by its own thread. Leaving the block kills them all."""
 
     def __init__(self, size: int, folder: Path, environment: Mapping[str, str]) -> None:
-        self._size, self._folder, self._environment = size, folder, environment
+        self._size, self._folder = size, folder
+        self._environment = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1", **environment}
         self._threads = ThreadPoolExecutor(size)
         self._kernels: dict[int, _Kernel] = {}
         self._starting = threading.Lock()

@@ -12,6 +12,7 @@ from typing import Any
 
 from filelock import FileLock, Timeout
 
+from litreview.export.draft import Draft
 from litreview.files import replacing
 from litreview.schema import InputError
 
@@ -29,9 +30,14 @@ def _stamp(path: Path) -> list[int] | None:
 def _manifest(out: Path) -> dict[str, Any]:
     try:
         stored = json.loads((out / _MANIFEST).read_bytes())
-        return {"key": stored["key"], "files": dict(stored["files"]), "notices": stored["notices"]}
+        return {
+            "key": stored["key"],
+            "files": dict(stored["files"]),
+            "made_from": dict(stored.get("made_from", {})),
+            "notices": stored["notices"],
+        }
     except (OSError, ValueError, KeyError, TypeError):
-        return {"key": None, "files": {}, "notices": []}
+        return {"key": None, "files": {}, "made_from": {}, "notices": []}
 
 
 def current_notices(out: Path, key: str) -> list[str] | None:
@@ -39,6 +45,12 @@ def current_notices(out: Path, key: str) -> list[str] | None:
     manifest = _manifest(out)
     intact = all(_stamp(out / name) == stamp for name, stamp in manifest["files"].items())
     return manifest["notices"] if manifest["key"] == key and intact else None
+
+
+def _reusable(out: Path) -> dict[str, str]:
+    manifest = _manifest(out)
+    intact = (name for name, stamp in manifest["files"].items() if _stamp(out / name) == stamp)
+    return {name: key for name in intact if (key := manifest["made_from"].get(name))}
 
 
 def _check_folder(out: Path) -> None:
@@ -69,13 +81,13 @@ def locked(out: Path) -> Iterator[None]:
 
 
 @contextmanager
-def drafting(out: Path) -> Iterator[Path]:
+def drafting(out: Path, reuse: bool) -> Iterator[Draft]:
     """An empty folder on the same disk as `out`, so that publishing is a matter of renaming."""
     draft = out / "cache" / "draft"
     shutil.rmtree(draft, ignore_errors=True)
     (draft / "notebooks").mkdir(parents=True)
     try:
-        yield draft
+        yield Draft(draft, out, _reusable(out) if reuse else {})
     finally:
         shutil.rmtree(draft, ignore_errors=True)
 
@@ -94,15 +106,17 @@ def _uninterrupted() -> Iterator[None]:
             signal.signal(number, handler)
 
 
-def publish(draft: Path, out: Path, key: str, notices: list[str]) -> None:
-    names = sorted(p.relative_to(draft).as_posix() for p in draft.rglob("*") if p.is_file())
+def publish(draft: Draft, out: Path, key: str, notices: list[str]) -> None:
+    written = (path for path in draft.folder.rglob("*") if path.is_file())
+    names = sorted(path.relative_to(draft.folder).as_posix() for path in written)
     with _uninterrupted():
         for name in names:
             (out / name).parent.mkdir(parents=True, exist_ok=True)
-            (draft / name).replace(out / name)
+            (draft.folder / name).replace(out / name)
         for name in _manifest(out)["files"].keys() - set(names):
             if (out / name).resolve().is_relative_to(out.resolve()):
                 (out / name).unlink(missing_ok=True)
         files = {name: _stamp(out / name) for name in names}
-        with replacing(out / _MANIFEST) as manifest:
-            manifest.write_text(json.dumps({"key": key, "files": files, "notices": notices}))
+        manifest = {"key": key, "files": files, "made_from": draft.keys, "notices": notices}
+        with replacing(out / _MANIFEST) as path:
+            path.write_text(json.dumps(manifest))

@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from concurrent.futures import Future
 from pathlib import Path
 
-from joblib import cpu_count
 from nbclient.exceptions import DeadKernelError
 from papermill import PapermillExecutionError
 from tqdm import tqdm
@@ -14,17 +13,15 @@ from litreview.build.kernels import Kernels
 from litreview.build.plan import Job, declared_parameters, plan
 from litreview.build.request import Request
 from litreview.export.chapters import Chapter, read_chapter
+from litreview.export.draft import Draft
 from litreview.export.pdf.document import write_pdf
 from litreview.export.review_tables import write_review_tables
 from litreview.export.site.catalogue import write_catalogue
 from litreview.export.site.pages import write_pages
 from litreview.schema import InputError
 from litreview.workspace import cache
-from litreview.workspace.folders import DRAFT_VARIABLE
 from litreview.workspace.opening import open_workspace
 from litreview.workspace.review import Review
-
-_MOST_KERNELS = 4
 
 
 def _failure(job: Job, error: PapermillExecutionError, executed: Path, out: Path) -> InputError:
@@ -81,25 +78,23 @@ class _Runs:
         return read_chapter(name, path, job.notebook.parent)
 
 
-def render(request: Request, draft: Path) -> Review:
+def render(request: Request, draft: Draft, kernels: Kernels) -> Review:
     declared = declared_parameters(request)
-    environment = {DRAFT_VARIABLE: str(draft), "OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
-    with Kernels(min(cpu_count(), _MOST_KERNELS), request.folder, environment) as kernels:
-        review = open_workspace(request.workspace, request.out, request.semantic, request.notes)
-        if review.papers.empty:
-            remedy = "Include at least one in notebooks/read.ipynb."
-            raise InputError(str(request.workspace.notes), "every paper is excluded", remedy)
-        jobs, runs = plan(request, review, declared), _Runs(request, draft)
-        with tqdm(total=len(jobs), desc="Notebooks", unit="notebook") as progress:
-            runs.start(jobs, kernels, progress)
-            write_review_tables(review, draft / "tables")
-            if "html" in request.formats:
-                write_catalogue(review, draft)
-            # The PDF has no page per replication, so it need not wait for those.
-            chapters = [runs.chapter(job) for job in jobs if "slug" not in job.parameters]
-            if "pdf" in request.formats:
-                write_pdf(review, chapters, draft / "review.pdf")
-            chapters += [runs.chapter(job) for job in jobs if "slug" in job.parameters]
+    review = open_workspace(request.workspace, request.out, request.semantic, request.notes)
+    if review.papers.empty:
+        remedy = "Include at least one in notebooks/read.ipynb."
+        raise InputError(str(request.workspace.notes), "every paper is excluded", remedy)
+    jobs, runs = plan(request, review, declared), _Runs(request, draft.folder)
+    with tqdm(total=len(jobs), desc="Notebooks", unit="notebook") as progress:
+        runs.start(jobs, kernels, progress)
+        write_review_tables(review, draft.folder / "tables")
+        if "html" in request.formats:
+            write_catalogue(review, draft)
+        # The PDF has no page per replication, so it need not wait for those.
+        chapters = [runs.chapter(job) for job in jobs if "slug" not in job.parameters]
+        if "pdf" in request.formats:
+            write_pdf(review, chapters, draft)
+        chapters += [runs.chapter(job) for job in jobs if "slug" in job.parameters]
     if "html" in request.formats:
-        write_pages(review, chapters, draft, with_pdf="pdf" in request.formats)
+        write_pages(review, chapters, draft.folder, with_pdf="pdf" in request.formats)
     return review

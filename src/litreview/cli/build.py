@@ -1,7 +1,6 @@
 """Run the notebooks and write the site, the PDF and the tables."""
 
 import argparse
-import gc
 import json
 import signal
 import sys
@@ -11,6 +10,7 @@ from typing import Any
 from litreview.build.request import FORMATS, Request
 from litreview.schema import unknown_choice
 from litreview.workspace.folders import Workspace
+from litreview.workspace.garbage import collect_rarely
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -58,7 +58,7 @@ def run(arguments: argparse.Namespace) -> None:
         semantic=arguments.semantic,
         notes=not arguments.no_notes,
     )
-    gc.set_threshold(50_000)  # a build makes millions of small objects, and next to no cycles
+    collect_rarely()
     # Being terminated is handled like Ctrl-C, so that the kernels go too.
     previous = signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:

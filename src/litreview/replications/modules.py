@@ -71,8 +71,16 @@ def _is_paper_code(module: str) -> bool:
     return is_inside and all(map(str.isidentifier, parts)) and _file(module).is_file()
 
 
+def _statements(node: ast.AST) -> Iterator[ast.AST]:
+    """Like `ast.walk`, without the expressions, which are most of a tree and import nothing."""
+    for child in ast.iter_child_nodes(node):
+        if not isinstance(child, ast.expr):
+            yield child
+            yield from _statements(child)
+
+
 def _imports(module: str, tree: ast.Module) -> Iterator[str]:
-    for node in ast.walk(tree):
+    for node in _statements(tree):
         if isinstance(node, ast.Import):
             yield from (alias.name for alias in node.names)
         elif isinstance(node, ast.ImportFrom):
@@ -116,8 +124,11 @@ def _trees(slug: str) -> dict[str, ast.Module]:
     return trees
 
 
+_canonical_module = lru_cache(maxsize=32)(canonical)  # many papers share the same helpers
+
+
 def code_hash(slug: str) -> str:
-    code = sorted(map(canonical, _trees(slug).values()))
+    code = sorted(map(_canonical_module, _trees(slug).values()))
     return hashlib.sha256("\n".join(code).encode()).hexdigest()[:16]
 
 

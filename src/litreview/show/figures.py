@@ -33,6 +33,7 @@ STYLE: Any = {
     "axes.spines.top": False,
     "axes.spines.right": False,
     "axes.edgecolor": "#777777",
+    "axes.titley": 1.0,  # or every drawing measures the ticks again to place a title
     "axes.prop_cycle": cycler(color=PALETTE),
     "legend.frameon": False,
     "svg.fonttype": "none",

@@ -45,13 +45,16 @@ class Html:
 
 def fill(template: str, *values: object) -> Markup:
     """Like `Markup.format`, which is too slow for a conference's worth of cells."""
-    return Markup(template.format(*map(escape, values)))
+    escaped = [value if type(value) is Markup else escape(value) for value in values]
+    return Markup(template.format(*escaped))
 
 
 def inline(value: object) -> Markup:
     """Any value as HTML for use inside a paragraph or a table cell."""
+    if isinstance(value, Markup):
+        return value
     if hasattr(value, "__html__"):
-        return value if isinstance(value, Markup) else Markup(value)
+        return Markup(value)
     return rich_text(f"{value:,}" if isinstance(value, int) else str(value))
 
 

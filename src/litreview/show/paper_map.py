@@ -8,7 +8,6 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
-from scipy.sparse.csgraph import minimum_spanning_tree
 
 from litreview.analysis.facets import commonest_first
 from litreview.show.figures import GREY, PALETTE, Picture, new_figure, picture
@@ -57,6 +56,8 @@ def _label_topics(axes: Axes, topics: pd.Series, points: np.ndarray, sparse: boo
 
 def _join_topics(axes: Axes, topics: pd.Series, points: np.ndarray) -> None:
     """Joins each topic's papers by the shortest tree, since a few points form no visible cloud."""
+    from scipy.sparse.csgraph import minimum_spanning_tree
+
     for topic in topics[topics != ""].unique():
         own = points[(topics == topic).to_numpy()]
         tree = minimum_spanning_tree(np.linalg.norm(own[:, None] - own, axis=2)).tocoo()

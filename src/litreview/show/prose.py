@@ -63,12 +63,19 @@ def _emphasis(masked: str) -> Iterator[_Run]:
 
 def _literal(text: str) -> str:
     # MathJax in JupyterLab does not pair delimiters that sit in different elements.
-    return _DELIMITER.sub(r"<span>\g<0></span>", str(escape(text)))
+    escaped = str(escape(text))
+    if "$" not in text and "\\" not in text:
+        return escaped
+    return _DELIMITER.sub(r"<span>\g<0></span>", escaped)
+
+
+def _may_have_markup(text: str) -> bool:
+    return "$" in text or "\\" in text or "*" in text
 
 
 @lru_cache(maxsize=256)
 def _runs(text: str) -> tuple[_Run, ...]:
-    if not any(sign in text for sign in "$\\*"):
+    if not _may_have_markup(text):
         return ()
     formulas = []
     for start, end, latex in math_spans(text):
@@ -84,6 +91,8 @@ def rich_text(
 ) -> Markup:
     """The text, or the part `within` it, with each (start, end, class) of `marks` highlighted."""
     first, last = within or (0, len(text))
+    if not marks and not _may_have_markup(text):
+        return escape(text[first:last])
     runs = [run for run in _runs(text) if run.start < last and run.end > first]
     runs += [_Run(start, end, f'mark class="{escape(name)}"') for start, end, name in marks]
     if not runs:

@@ -5,6 +5,7 @@ from textwrap import fill
 
 import numpy as np
 from matplotlib import rc_context
+from matplotlib.axes import Axes
 from matplotlib.axis import Axis
 from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator, NullLocator
 
@@ -25,6 +26,14 @@ def _plain_ticks(axis: Axis) -> None:
         axis.set_major_locator(MaxNLocator(6, steps=[1, 2, 5, 10]))
     else:
         axis.set_major_locator(LogLocator(subs=(1, 2, 5) if high / low < 200 else (1,), numticks=9))
+
+
+def _place_labels(axes: Axes) -> None:
+    """At fixed distances, or every drawing would measure the ticks twice."""
+    inch = axes.figure.dpi / axes.bbox.height
+    axes.xaxis.set_label_coords(0.5, -0.27 * inch)
+    if not axes.get_ylabel():
+        axes.yaxis.set_label_coords(0, 0.5)
 
 
 def effect(record: Record) -> Picture | None:
@@ -50,10 +59,12 @@ def effect(record: Record) -> Picture | None:
     axes.plot(mean, 1, "o", color=PALETTE[0], ms=5)
     axes.axvline(neutral, color="#555555", lw=0.8, ls="--")
     axes.plot([start, end], [0, 0], alpha=0)  # keeps a finite margin in view
-    axes.set_xscale("log" if claim.ratio else "linear")
+    if claim.ratio:
+        axes.set_xscale("log")
     left, right = axes.get_xlim()
     axes.axvspan(max(start, left), min(end, right), color=PALETTE[2], alpha=0.12, lw=0)
     axes.set_xlabel(fill(label, 80))
+    _place_labels(axes)
     axes.set(xlim=(left, right), ylim=(-0.6, 1.5))
     axes.set_yticks([0, 1], ["Each seed", "Mean, 95% interval"])
     _plain_ticks(axes.xaxis)
@@ -86,12 +97,15 @@ def curves(record: Record) -> Picture | None:
             colour, dashes = PALETTE[place % len(PALETTE)], _DASHES[place % len(_DASHES)]
             axes.fill_between(band.x, band.low, band.high, color=colour, alpha=0.15, lw=0)
             (lines[capitalised(arm)],) = axes.plot(band.x, band.mean, dashes, color=colour)
-        axes.set_xscale("log" if plot.curve.log_x else "linear")
-        axes.set_yscale("log" if plot.curve.log_y else "linear")
+        if plot.curve.log_x:
+            axes.set_xscale("log")
+        if plot.curve.log_y:
+            axes.set_yscale("log")
         axes.set_xlabel(capitalised(plot.curve.x))
         axes.set_ylabel(fill(capitalised(plot.curve.measure), 36))
         _plain_ticks(axes.xaxis)
         _plain_ticks(axes.yaxis)
+        _place_labels(axes)
     with rc_context(STYLE):
         figure.legend(lines.values(), lines.keys(), loc="upper center", ncols=across)
     reading = f"Means over {len(record.seeds)} seeds, with 95% intervals."

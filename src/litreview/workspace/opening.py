@@ -77,7 +77,7 @@ def open_workspace(workspace: Workspace, outputs: Path, semantic: bool, notes: b
         facts=facts,
         intake=Intake(
             records=len(records),
-            sources=dict(Counter(file_of(source) for source in records["source"])),
+            sources=dict(Counter(map(file_of, records["source"].tolist()))),
             warnings=[InputWarning(*problem) for problem in read["warnings"]],
             uncertain=analysis["uncertain"],
         ),

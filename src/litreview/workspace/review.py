@@ -63,7 +63,10 @@ class Review:
         """The recorded replication of each of these papers that has one, by paper_id."""
         from litreview.replications.catalog import recorded_for
 
-        return recorded_for(self.papers, self.workspace.replications)
+        if not self.selection:
+            return recorded_for(self.papers, self.workspace.replications)
+        chosen = set(self.papers["paper_id"].tolist())
+        return {key: record for key, record in self.whole.replications.items() if key in chosen}
 
     @property
     def name(self) -> str:

@@ -1,6 +1,5 @@
 """The two slow steps, reading and analysing, as plain values that the cache can keep."""
 
-import gc
 import warnings
 from collections.abc import Sequence
 from pathlib import Path
@@ -9,11 +8,12 @@ from typing import Any
 import pandas as pd
 
 from litreview.schema import InputWarning
+from litreview.workspace.garbage import collect_rarely
 
 # The columns that analysis and notes add. A file's own column of such a name is renamed.
 _ADDED = """area_confidence area_doubtful area_source centrality decision display_title duplicate_of
     is_new merged_ids nearest notes reason score second_area starred tags topic x y""".split()  # noqa: SIM905
-_PAPERS_PER_TASK = 100
+_PAPERS_PER_TASK = 50
 _WORTH_A_PROCESS = 400
 
 
@@ -66,9 +66,7 @@ def _facts_and_landscape(papers: pd.DataFrame, **options: Path | None) -> tuple[
         return extract_facts(papers), survey(papers, **options)
     text = papers[["paper_id", "title", "abstract"]]
     workers = min(max(cpu_count() - 1, 1), 4)
-    pool = ProcessPoolExecutor(
-        workers, initializer=gc.set_threshold, initargs=(50_000,), env={"OMP_NUM_THREADS": "1"}
-    )
+    pool = ProcessPoolExecutor(workers, initializer=collect_rarely, env={"OMP_NUM_THREADS": "1"})
     try:
         parts = [
             text.iloc[at : at + _PAPERS_PER_TASK] for at in range(0, len(text), _PAPERS_PER_TASK)

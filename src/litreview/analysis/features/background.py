@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
-from itertools import pairwise
+from itertools import chain, pairwise
 
 import numpy as np
 
@@ -30,11 +30,15 @@ class Background:
         """A unit vector for each paper; zeros if none of its terms is known."""
         return unit(tf_idf(terms.over(self.columns), self.idf) @ self.vectors)
 
-    def phrase(self, words: Sequence[str]) -> np.ndarray:
-        """A unit vector for a run of stemmed words."""
-        terms = (*words, *map(" ".join, pairwise(words)))
-        known = [self.columns[term] for term in terms if term in self.columns]
-        return unit(self.idf[known].astype(np.float32) @ self.vectors[known])
+    def phrases(self, runs: Sequence[Sequence[str]]) -> np.ndarray:
+        """A unit vector for each run of stemmed words."""
+        terms = ((*words, *map(" ".join, pairwise(words))) for words in runs)
+        known = [[self.columns[term] for term in own if term in self.columns] for own in terms]
+        columns = np.fromiter(chain.from_iterable(known), np.intp)
+        sums = np.zeros((len(runs), len(columns)), dtype=np.float32)
+        rows = np.repeat(np.arange(len(runs)), list(map(len, known)))
+        sums[rows, np.arange(len(columns))] = self.idf[columns]
+        return unit(sums @ self.vectors[columns])
 
     def familiarity(self, terms: Terms) -> "Familiarity":
         column = np.array([self.columns.get(name, -1) for name in terms.names], dtype=int)

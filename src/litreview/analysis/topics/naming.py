@@ -119,7 +119,7 @@ class Namer:
         """Phrases by papers. A paper can mention what it is not about, and the other way round."""
         if self.corpus.is_foreign or not phrases:
             return covers
-        meanings = np.array([background().phrase(words) for words in phrases])
+        meanings = background().phrases(phrases)
         about = np.clip((meanings @ self.corpus.embedding[rows].T - 0.15) / 0.5, 0, 1)
         central = np.sqrt(about.mean(axis=1, keepdims=True) + 0.05)
         return central * (covers * (0.45 + 0.4 * about) + 0.15 * about**2)

@@ -5,7 +5,7 @@ and often in titles; "large language" hardly ever ends there, and "extensive exp
 title.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 from scipy import sparse
@@ -30,12 +30,15 @@ class Phrases:
     opens: np.ndarray  # times that it begins a run of content words
     closes: np.ndarray  # times that it ends one as a noun would
     continues: np.ndarray  # times that it does not
+    _keys: dict[int, str] = field(default_factory=dict, init=False)
 
     def starts(self, phrase: int) -> np.ndarray:
         return self.places.indices[self.places.indptr[phrase] : self.places.indptr[phrase + 1]]
 
     def key(self, phrase: int) -> str:
-        return self.tokens.key(self.starts(phrase)[0], self.length[phrase])
+        if phrase not in self._keys:
+            self._keys[phrase] = self.tokens.key(self.starts(phrase)[0], self.length[phrase])
+        return self._keys[phrase]
 
 
 def find_phrases(tokens: Tokens, fewest_uses: int) -> Phrases:

@@ -40,15 +40,16 @@ def with_typst_formulas(html: str) -> str:
     return FORMULA.sub(replace, html)
 
 
-def warn_of_missing_glyphs(html: str) -> None:
-    """Typst prints a box for a letter that no font has, and says so only when making PDF/A."""
+def missing_glyphs(html: str) -> list[str]:
+    """Letters that no font has, with a warning: Typst prints boxes, and objects only in PDF/A."""
     samples: dict[str, str] = {}
     for letter in sorted(set(html)):
         if ord(letter) > 0x52F and unicodedata.category(letter) in ("Lo", "So"):
             samples.setdefault(unicodedata.name(letter, "?").split()[0], letter)
     if not samples:
-        return
+        return []
     if missing := failures(list(samples.values())[:40], pdf_standards=["a-2b"]):
         cause = f"no installed font has characters such as {' '.join(missing)}; they print as boxes"
         remedy = "Install a font that has them, such as Noto, and build again with --force."
         warnings.warn(InputWarning("review.pdf", cause, remedy), stacklevel=2)
+    return missing

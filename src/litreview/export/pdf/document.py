@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from html import unescape
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -11,8 +12,9 @@ from markupsafe import Markup
 
 from litreview import __version__
 from litreview.export.chapters import Chapter
+from litreview.export.draft import Draft
 from litreview.export.naming import review_title
-from litreview.export.pdf.checks import warn_of_missing_glyphs, with_typst_formulas
+from litreview.export.pdf.checks import missing_glyphs, with_typst_formulas
 from litreview.export.pdf.tools import compile_pdf, pandoc
 from litreview.show.html import heading, joined, plural, say
 from litreview.show.intake import summary
@@ -23,6 +25,7 @@ from litreview.workspace.page_names import area_pages
 from litreview.workspace.review import Review
 
 _HERE = Path(__file__).parent
+_CHAPTER_END = "<!-- end of chapter -->"
 _PAPER_LINK = re.compile(r'<a data-paper="([^"]*)"[^>]*>(.*?)</a>', re.DOTALL)
 # A section's first short paragraph stays on one page with what it introduces.
 _OPENING = re.compile(
@@ -101,29 +104,38 @@ def _shaded(cell: re.Match[str]) -> str:
     return f'{cell[0]} typst:fill="rgb(60, 125, 185, {float(cell[1]):.0%})"'
 
 
-def write_pdf(review: Review, chapters: Sequence[Chapter], path: Path) -> None:
+def _typeset(html: str, front: dict[str, str], figures: dict[str, bytes]) -> bytes:
+    # pandoc needs over 500 times its input in memory, so it gets the chapters one at a time.
+    chapters = with_typst_formulas(html).split(_CHAPTER_END)
+    options = "--from=html", f"--lua-filter={_HERE / 'structure.lua'}"
+    with ThreadPoolExecutor(2) as threads:
+        body = "\n".join(threads.map(lambda chapter: pandoc(chapter, *options), chapters))
+    style = (_HERE / "style.typ").read_text(encoding="utf-8")
+    source = f'{style}\n#show: review.with(..json("front.json"))\n{body}'
+    files = {"review.typ": source.encode(), "front.json": json.dumps(front).encode()}
+    with TemporaryDirectory() as name:
+        folder = Path(name)
+        (folder / "figures").mkdir()
+        for file, content in (files | figures).items():
+            (folder / file).write_bytes(content)
+        return compile_pdf(folder / "review.typ")
+
+
+def write_pdf(review: Review, chapters: Sequence[Chapter], draft: Draft) -> None:
     pages, present = area_pages(review.areas), {chapter.name for chapter in chapters}
     rendered = [area for area in review.areas if pages[area] in present]
     skipped = rendered[AREAS_PRINTED:] if len(review.papers) > PRINTED_IN_FULL else []
     printed = [chapter for chapter in chapters if chapter.name not in map(pages.get, skipped)]
-    html = "".join(chapter.printed for chapter in printed) + _left_out(review, skipped)
-    warn_of_missing_glyphs(html)
-    html = with_typst_formulas(_with_bibliography(review, _laid_out(html)))
-    body = pandoc(html, "--from=html", f"--lua-filter={_HERE / 'structure.lua'}")
+    html = "".join(chapter.printed + _CHAPTER_END for chapter in printed)
+    html += _left_out(review, skipped)
+    missing = missing_glyphs(html)
+    html = _with_bibliography(review, _laid_out(html))
     front = {
         "title": review_title(review),
         "summary": plain_text(summary(review).markup.partition(Markup("</p>"))[0].striptags()),
         "credit": f"Made with litreview {__version__} from titles and abstracts, "
         "which remain their authors' work.",
     }
-    style = (_HERE / "style.typ").read_text(encoding="utf-8")
-    source = f'{style}\n#show: review.with(..json("front.json"))\n{body}'
-    files = {"review.typ": source.encode(), "front.json": json.dumps(front).encode()}
-    for chapter in printed:
-        files |= chapter.figures
-    with TemporaryDirectory() as name:
-        folder = Path(name)
-        (folder / "figures").mkdir()
-        for file, content in files.items():
-            (folder / file).write_bytes(content)
-        path.write_bytes(compile_pdf(folder / "review.typ"))
+    # A figure is named after its content, so the HTML stands for the figures too.
+    figures = {name: data for chapter in printed for name, data in chapter.figures.items()}
+    draft.write("review.pdf", [html, front, missing], lambda: _typeset(html, front, figures))

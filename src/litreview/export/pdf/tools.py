@@ -8,6 +8,7 @@ from typing import Any
 
 import typst
 
+_SMALL_HEAP = ("+RTS", "-H4k", "-A4m", "-O32m")  # by default each run touches 64 MB
 _DATED = "#set document(date: datetime(year: 2000, month: 1, day: 1))"  # PDF/A demands a date
 
 
@@ -21,7 +22,7 @@ def _package_folder(name: str) -> Path:
 def pandoc(text: str, *options: str) -> str:
     """Our pinned pandoc, never one on PATH: its output has to suit our version of Typst."""
     program = _package_folder("pypandoc") / "files" / "pandoc"
-    command = [str(program), "--to=typst", "--wrap=none", "--quiet", *options]
+    command = [str(program), "--to=typst", "--wrap=none", "--quiet", *options, *_SMALL_HEAP]
     done = subprocess.run(command, input=text, capture_output=True, encoding="utf-8", check=False)
     if done.returncode:
         raise OSError(f"pandoc failed: {done.stderr.strip()}")
