@@ -7,6 +7,7 @@ import subprocess
 import sys
 from collections.abc import Iterator
 from pathlib import Path
+from statistics import median
 from tempfile import TemporaryDirectory
 
 from generated import write_generated
@@ -25,11 +26,16 @@ from litreview.analysis.landscape import topics_and_map
 topics_and_map(litreview.load(sys.argv[1]))"""
 DESK = """import litreview
 desk = litreview.Desk(litreview.open_review(), "benchmark")
-paper = desk.review.papers["paper_id"].iloc[0]
+paper = desk.review.papers["paper_id"].iloc[{turn}]
+first = desk.review.typical_first().papers["paper_id"].iloc[0]
 """
 EDITS = {
     "rebuild after a note": "desk.note(paper, 'A note.')",
     "rebuild after a correction": "desk.set_cell(paper, 'method', 'Corrected')",
+    "rebuild after a correction that the PDF shows": "desk.set_cell(first, 'method', 'M{turn}')",
+    "rebuild after moving a paper to another area": (
+        "desk.set_area(paper, min(set(desk.areas) - {{desk.review.paper(paper)['area']}}))"
+    ),
 }
 COLD = "cold build"
 # How many times faster than litstudy each should be.
@@ -58,24 +64,29 @@ def workspace(folder: Path, *papers: Path) -> Path:
     return folder
 
 
+def one_round(papers: Path, turn: int, scratch: Path) -> Iterator[tuple[str, Cost]]:
+    yield "load, topics, map", measure(sys.executable, "-c", MAP, papers, cwd=scratch)
+    folder = workspace(scratch / "conference", papers)
+    yield COLD, measure(*LITREVIEW, "build", cwd=folder)
+    for name, edit in EDITS.items():
+        measure(sys.executable, "-c", (DESK + edit).format(turn=turn), cwd=folder)
+        yield name, measure(*LITREVIEW, "build", cwd=folder)
+    yield "rebuild, nothing changed", measure(*LITREVIEW, "build", cwd=folder)
+    folder = workspace(scratch / "default")
+    yield "cold build, default corpus", measure(*LITREVIEW, "build", cwd=folder)
+
+
 def runs(options: argparse.Namespace, scratch: Path) -> Iterator[tuple[str, Cost]]:
     papers = litreview.load(options.papers)
     plain = scratch / "papers.csv"
     papers[["title", "abstract"]].to_csv(plain, index=False)
     print(f"{len(papers):,} papers; {os.cpu_count()} cores; Python {platform.python_version()}\n")
-    print("| work | wall, s | CPU, s | memory, GB | ratio | target |\n|---|--:|--:|--:|---|---|")
-    for name in sorted(options.peers, reverse=True):
-        script = HERE / "peers" / f"{name}_map.py"
-        yield name, measure(peer_python(name), script, plain, len(papers), cwd=scratch)
-    yield "load, topics, map", measure(sys.executable, "-c", MAP, options.papers, cwd=scratch)
-    folder = workspace(scratch / "conference", options.papers)
-    yield COLD, measure(*LITREVIEW, "build", cwd=folder)
-    for name, edit in EDITS.items():
-        measure(sys.executable, "-c", DESK + edit, cwd=folder)
-        yield name, measure(*LITREVIEW, "build", cwd=folder)
-    yield "rebuild, nothing changed", measure(*LITREVIEW, "build", cwd=folder)
-    folder = workspace(scratch / "default")
-    yield "cold build, default corpus", measure(*LITREVIEW, "build", cwd=folder)
+    for turn in range(options.rounds):
+        for name in sorted(options.peers, reverse=True):
+            script = HERE / "peers" / f"{name}_map.py"
+            yield name, measure(peer_python(name), script, plain, len(papers), cwd=scratch)
+        with TemporaryDirectory() as fresh:
+            yield from one_round(options.papers, turn, Path(fresh))
     if options.large:
         name = f"{COLD}, {len(litreview.load(options.large)):,} papers"
         yield name, measure(*LITREVIEW, "build", options.large, cwd=scratch)
@@ -83,6 +94,12 @@ def runs(options: argparse.Namespace, scratch: Path) -> Iterator[tuple[str, Cost
         write_generated(papers, options.generated, scratch / "generated.jsonl")
         name = f"{COLD}, {options.generated:,} generated records"
         yield name, measure(*LITREVIEW, "build", "generated.jsonl", cwd=scratch)
+
+
+def typical(costs: list[Cost]) -> Cost:
+    """The median times, and the highest memory."""
+    walls, cpus, gigabytes = zip(*costs, strict=True)
+    return Cost(median(walls), median(cpus), max(gigabytes))
 
 
 def against(name: str, cost: Cost, costs: dict[str, Cost]) -> tuple[str, str]:
@@ -95,23 +112,35 @@ def against(name: str, cost: Cost, costs: dict[str, Cost]) -> tuple[str, str]:
     return "", ""
 
 
+def report(measured: dict[str, list[Cost]]) -> None:
+    costs = {name: typical(rounds) for name, rounds in measured.items()}
+    print("| work | wall, s | range, s | CPU, s | memory, GB | ratio | target |")
+    print("|---|--:|--:|--:|--:|---|---|")
+    for name, cost in costs.items():
+        walls = [one.wall for one in measured[name]]
+        spread = f"{min(walls):.1f}–{max(walls):.1f}" if len(walls) > 1 else ""
+        figures = f"{cost.wall:.1f} | {spread} | {cost.cpu:.1f} | {cost.gigabytes:.2f}"
+        print(f"| {name} | {figures} | {' | '.join(against(name, cost, costs))} |")
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     conference = HERE.parents[1] / "shared/data/conferences/icml2025.jsonl.gz"
     add = parser.add_argument
     add("--papers", type=lambda text: Path(text).resolve(), default=conference, help="a conference")
     add("--peers", nargs="*", choices=PEERS, default=[], help="installed on first use")
+    add("--rounds", type=int, default=3, help="how often to time the conference and the peers")
     add("--large", type=lambda text: Path(text).resolve(), help="about ten conferences")
     add("--generated", type=int, metavar="COUNT", help="also build this many generated records")
     options = parser.parse_args()
     if not options.papers.exists():
         parser.error("give --papers FILE; `litreview fetch pmlr 267` saves ICML 2025")
-    costs: dict[str, Cost] = {}
+    measured: dict[str, list[Cost]] = {}
     with TemporaryDirectory() as scratch:
         for name, cost in runs(options, Path(scratch)):
-            costs[name] = cost
-            figures = f"{cost.wall:.1f} | {cost.cpu:.1f} | {cost.gigabytes:.2f}"
-            print(f"| {name} | {figures} | {' | '.join(against(name, cost, costs))} |", flush=True)
+            print(f"{name}: {cost.wall:.1f} s", file=sys.stderr)
+            measured.setdefault(name, []).append(cost)
+    report(measured)
 
 
 if __name__ == "__main__":

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from litreview.text import mask_math, math_spans, sentence_spans, slug, words_only
+from litreview.text import doi_address, mask_math, math_spans, sentence_spans, slug, words_only
 
 
 def sentences(text):
@@ -66,3 +66,9 @@ def test_words_only_drops_formulas_links_and_markup():
 def test_slug_is_safe_in_a_file_name():
     assert slug("../Schrödinger: Bridges & Flows") == "schrodinger-bridges-flows"
     assert len(slug("word " * 40)) <= 60
+
+
+def test_a_doi_with_signs_that_end_an_address_still_makes_a_whole_link():
+    doi = "10.1002/(SICI)1097-0258(1998)17:8<857::AID>3.0.CO;2-#"
+    link = "https://doi.org/10.1002/(SICI)1097-0258(1998)17:8%3C857::AID%3E3.0.CO;2-%23"
+    assert (doi_address(doi), doi_address("")) == (link, "")

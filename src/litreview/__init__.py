@@ -8,7 +8,7 @@ from litreview.schema import InputError, InputWarning
 if TYPE_CHECKING:
     from litreview.analysis.areas import assign_areas
     from litreview.analysis.duplicates import mark_duplicates
-    from litreview.analysis.facts import extract_facts
+    from litreview.analysis.facts.table import extract_facts
     from litreview.analysis.roles import sentence_roles
     from litreview.analysis.screening import Screener
     from litreview.analysis.search import search
@@ -37,7 +37,7 @@ _HOMES = {
     "Desk": "workspace.desk",
     "Screener": "analysis.screening",
     "assign_areas": "analysis.areas",
-    "extract_facts": "analysis.facts",
+    "extract_facts": "analysis.facts.table",
     "find_topics": "analysis.topics",
     "load": "workspace.folders",
     "mark_duplicates": "analysis.duplicates",

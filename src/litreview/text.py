@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from urllib.parse import quote
 
 # A dollar opens a formula only before a non-space, and closes it only after a non-space and
 # not before a digit (pandoc's rule), so "$5 and $10" stays text. Padded formulas such as
@@ -67,6 +68,11 @@ def words_only(text: str) -> str:
     """The text without formulas, links and markup: what the models should see."""
     text = re.sub(r"https?://\S+|\\[A-Za-z]+", " ", mask_math(text, " "))
     return " ".join(re.sub(r"[{}*\\]", "", text).split())
+
+
+def doi_address(doi: str) -> str:
+    """The DOI as a link, or "" without one. Older DOIs hold signs such as < and #."""
+    return doi and f"https://doi.org/{quote(doi, safe='/():;')}"
 
 
 def slug(text: str) -> str:

@@ -5,9 +5,11 @@ import time
 
 import psutil
 import pytest
+from pypdf import PdfReader
 
 from litreview.build.kernels import Kernels
 from litreview.cli import main
+from litreview.export.pdf import document
 
 HTML = ("build", "--format", "html")
 
@@ -122,3 +124,25 @@ def test_two_builds_at_once_take_turns(pile, command):
     builds = [command.start(*HTML, cwd=pile.root) for _ in range(2)]
     last_words = sorted(b.communicate()[1].splitlines()[-1].partition(":")[0] for b in builds)
     assert last_words == ["Built", "Nothing has changed"]
+
+
+def test_the_pdf_is_set_again_only_if_it_would_differ(pile, monkeypatch):
+    compile_pdf, compiled = document.compile_pdf, []
+    monkeypatch.setattr(
+        document, "compile_pdf", lambda path: compiled.append(path) or compile_pdf(path)
+    )
+
+    def is_set(*options):
+        compiled.clear()
+        assert main(["build", "--format", "pdf", *options]) == 0
+        assert PdfReader(pile.out / "review.pdf").pages
+        return bool(compiled)
+
+    assert is_set()
+    pile.write("compare", "print(area)", "unseen = 1")
+    assert not is_set()
+    assert is_set("--force")
+    (pile.out / "review.pdf").write_bytes(b"overwritten")
+    assert is_set()
+    pile.write("compare", "print('seen')")
+    assert is_set()

@@ -103,7 +103,16 @@ def test_the_same_papers_give_the_same_bytes(kind):
 
 
 def test_a_formula_stays_text_in_a_spreadsheet(papers_from):
-    titles = ["=SUM(1,2)", "+1 kite", "-ing forms", "@home", "#N/A"]
+    titles = [
+        "=SUM(1,2)",
+        "+1 kite",
+        "-ing forms",
+        "@home",
+        "#N/A",
+        "{=A1}",
+        "<r>a<b</r>",
+        "a_x0041_b",
+    ]
     papers = papers_from(*({"title": title} for title in titles))
     cells = openpyxl.load_workbook(io.BytesIO(render(papers, "xlsx"))).active["B"][1:]
     assert [(cell.value, cell.data_type) for cell in cells] == [(title, "s") for title in titles]

@@ -47,10 +47,10 @@ def current_notices(out: Path, key: str) -> list[str] | None:
     return manifest["notices"] if manifest["key"] == key and intact else None
 
 
-def _reusable(out: Path) -> dict[str, str]:
+def _reusable(out: Path) -> dict[str, list[str]]:
     manifest = _manifest(out)
     intact = (name for name, stamp in manifest["files"].items() if _stamp(out / name) == stamp)
-    return {name: key for name in intact if (key := manifest["made_from"].get(name))}
+    return {name: keys for name in intact if (keys := manifest["made_from"].get(name))}
 
 
 def _check_folder(out: Path) -> None:

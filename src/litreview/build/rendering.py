@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Sequence
-from concurrent.futures import Future
+from concurrent.futures import Future, ThreadPoolExecutor
 from pathlib import Path
 
 from nbclient.exceptions import DeadKernelError
@@ -85,16 +85,20 @@ def render(request: Request, draft: Draft, kernels: Kernels) -> Review:
         remedy = "Include at least one in notebooks/read.ipynb."
         raise InputError(str(request.workspace.notes), "every paper is excluded", remedy)
     jobs, runs = plan(request, review, declared), _Runs(request, draft.folder)
-    with tqdm(total=len(jobs), desc="Notebooks", unit="notebook") as progress:
+    with (
+        tqdm(total=len(jobs), desc="Notebooks", unit="notebook") as progress,
+        ThreadPoolExecutor(1) as beside,
+    ):
         runs.start(jobs, kernels, progress)
         write_review_tables(review, draft.folder / "tables")
-        if "html" in request.formats:
-            write_catalogue(review, draft)
         # The PDF has no page per replication, so it need not wait for those.
         chapters = [runs.chapter(job) for job in jobs if "slug" not in job.parameters]
-        if "pdf" in request.formats:
-            write_pdf(review, chapters, draft)
-        chapters += [runs.chapter(job) for job in jobs if "slug" in job.parameters]
-    if "html" in request.formats:
-        write_pages(review, chapters, draft.folder, with_pdf="pdf" in request.formats)
+        pdf = "pdf" in request.formats and beside.submit(write_pdf, review, chapters, draft)
+        if "html" in request.formats:
+            write_catalogue(review, draft)
+        replications = [runs.chapter(job) for job in jobs if "slug" in job.parameters]
+        if "html" in request.formats:
+            write_pages(review, chapters + replications, draft.folder, with_pdf=bool(pdf))
+        if pdf:
+            pdf.result()
     return review

@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from litreview.schema import InputError
-from litreview.text import sentence_spans
+from litreview.text import doi_address, sentence_spans
 from litreview.workspace.folders import Workspace, load
 
 if TYPE_CHECKING:
@@ -99,7 +99,7 @@ def _entry(rank: int, paper: dict[str, Any], index: "SearchIndex", query: str) -
         "; ".join(authors[:2]) + " et al." * (len(authors) > 2),
         f"{paper['venue']} {'' if pd.isna(paper['year']) else paper['year']}".strip(),
     ]
-    link = f"https://doi.org/{paper['doi']}" if paper["doi"] else paper["url"] or paper["source"]
+    link = doi_address(paper["doi"]) or paper["url"] or paper["source"]
     lines = [
         _marked(title, index.match_spans(title, query, "title")) or "(untitled)",
         _printable(" · ".join(filter(None, details))),

@@ -23,6 +23,7 @@ from litreview.export.markdown import markdown_file, markdown_table
 from litreview.export.spreadsheet import write_csv, write_xlsx
 from litreview.files import replacing
 from litreview.schema import InputError, unknown_choice
+from litreview.text import doi_address
 
 FORMATS = ("csv", "xlsx", "md", "tex")
 
@@ -107,7 +108,7 @@ def _sheet(comparison: Comparison) -> pd.DataFrame:
             "area": marked_areas(papers),
             **{heading(column): wide[column].tolist() for column in comparison.columns},
             "link": [
-                url or (doi and f"https://doi.org/{doi}")
+                url or doi_address(doi)
                 for url, doi in zip(papers["url"], papers["doi"], strict=True)
             ],
             "paper_id": wide["paper_id"].tolist(),

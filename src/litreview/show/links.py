@@ -4,12 +4,13 @@ import re
 from collections.abc import Mapping
 from textwrap import shorten
 from typing import TYPE_CHECKING, Any
-from urllib.parse import quote, urlencode
+from urllib.parse import urlencode
 
 from markupsafe import Markup
 
 from litreview.show.html import fill, inline, quiet
 from litreview.show.prose import rich_text
+from litreview.text import doi_address
 
 if TYPE_CHECKING:
     from litreview.replications.record import Record
@@ -31,8 +32,7 @@ def web_link(address: str, label: object) -> Markup:
 
 
 def paper_address(paper: Paper) -> str:
-    doi = paper["doi"] and f"https://doi.org/{quote(paper['doi'])}"
-    return web_address(paper["url"]) or doi
+    return web_address(paper["url"]) or doi_address(paper["doi"])
 
 
 def title_link(paper: Paper) -> Markup:

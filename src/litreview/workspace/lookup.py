@@ -1,6 +1,8 @@
 """Turns what a user types at the desk into the one paper, record or name that it means."""
 
 from collections.abc import Iterable
+from itertools import islice
+from urllib.parse import unquote
 
 import pandas as pd
 
@@ -34,22 +36,27 @@ def choice_of(kind: str, value: object, valid: Iterable[str], *, new: bool | Non
     raise InputError(error.where, error.cause, error.remedy + more)
 
 
-def paper_id_of(papers: pd.DataFrame, name: object) -> str:
-    """The id of the one paper with this id, DOI or title, or with this in its title."""
-    folded = line_of("paper", name).casefold()
-    titles = papers.get("display_title", papers["title"])
-    doi = folded.removeprefix("https://doi.org/")
-    fits = (papers["paper_id"] == name) | (papers["doi"].str.casefold() == doi)
+def papers_named(papers: pd.DataFrame, name: str) -> dict[str, str]:
+    """Titles by id, of the papers with this id or DOI, else this title, else this in the title."""
+    folded, titles = name.strip().casefold(), papers.get("display_title", papers["title"])
+    doi = unquote(folded.removeprefix("https://doi.org/"))
+    fits = (papers["paper_id"] == name) | papers["doi"].str.casefold().isin({folded, doi})
+    if "merged_ids" in papers:
+        fits |= papers["merged_ids"].map(lambda ids: name in ids).astype(bool)
     if not fits.any():
         fits = titles.str.casefold() == folded
     if not fits.any():
         fits = titles.str.casefold().str.contains(folded, regex=False)
-    if fits.sum() == 1:
-        return str(papers.loc[fits, "paper_id"].iloc[0])
-    if not fits.any():
-        raise InputError(
-            "paper", f'none fits "{name}"', "Give its id, its DOI or part of its title."
-        )
-    examples = zip(papers.loc[fits, "paper_id"].head(3), titles[fits], strict=False)
-    listed = "; ".join(f"{paper_id} ({title})" for paper_id, title in examples)
-    raise InputError("paper", f'{fits.sum():,} fit "{name}"', f"Give an id, such as: {listed}.")
+    return dict(zip(papers.loc[fits, "paper_id"], titles[fits], strict=True))
+
+
+def paper_id_of(papers: pd.DataFrame, name: object) -> str:
+    """The id of the one paper that the name fits."""
+    found = papers_named(papers, line_of("paper", name))
+    if len(found) == 1:
+        return next(iter(found))
+    if not found:
+        remedy = "Give its id, its DOI or part of its title."
+        raise InputError("paper", f'none fits "{name}"', remedy)
+    listed = "; ".join(f"{paper_id} ({title})" for paper_id, title in islice(found.items(), 3))
+    raise InputError("paper", f'{len(found):,} fit "{name}"', f"Give an id, such as: {listed}.")

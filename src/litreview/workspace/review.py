@@ -10,6 +10,7 @@ import pandas as pd
 
 from litreview.schema import InputError, InputWarning, unknown_choice
 from litreview.workspace.folders import Workspace
+from litreview.workspace.lookup import papers_named
 from litreview.workspace.page_names import area_pages
 
 if TYPE_CHECKING:
@@ -127,20 +128,13 @@ class Review:
         return replace(self, papers=papers, selection=self.selection | selection)
 
     def _identify(self, name: str) -> str:
-        papers, folded = self.papers, name.strip().casefold()
-        titles, doi = (
-            papers["display_title"].str.casefold(),
-            folded.removeprefix("https://doi.org/"),
-        )
-        exact = (papers["paper_id"] == name) | (papers["doi"].str.casefold() == doi)
-        exact |= (titles == folded) | papers["merged_ids"].map(lambda ids: name in ids)
-        found = papers[exact if exact.any() else titles.str.contains(folded, regex=False)]
+        found = papers_named(self.papers, name)
         if len(found) == 1:
-            return str(found["paper_id"].iloc[0])
-        if found.empty and len(papers) < len(self.everything):
+            return next(iter(found))
+        if not found and len(self.papers) < len(self.everything):
             replace(self, papers=self.everything)._identify(name)
             cause = f'"{name}" was excluded in screening'
             raise InputError("parameter papers", cause, "Include it again, or leave it out here.")
-        examples = "; ".join(found["display_title"].head(3))
+        examples = "; ".join(list(found.values())[:3])
         cause = f'"{name}" fits {len(found)} papers' + (f" ({examples})" if examples else "")
         raise InputError("parameter papers", cause, "Give a paper's id, DOI or more of its title.")

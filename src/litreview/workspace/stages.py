@@ -13,7 +13,7 @@ from litreview.workspace.garbage import collect_rarely
 # The columns that analysis and notes add. A file's own column of such a name is renamed.
 _ADDED = """area_confidence area_doubtful area_source centrality decision display_title duplicate_of
     is_new merged_ids nearest notes reason score second_area starred tags topic x y""".split()  # noqa: SIM905
-_PAPERS_PER_TASK = 50
+_PAPERS_PER_TASK = 30
 _WORTH_A_PROCESS = 400
 
 
@@ -59,19 +59,18 @@ def _facts_and_landscape(papers: pd.DataFrame, **options: Path | None) -> tuple[
     from threadpoolctl import threadpool_limits
     from tqdm import tqdm
 
-    from litreview.analysis.facts import extract_facts
+    from litreview.analysis.facts.rows import fact_rows
+    from litreview.analysis.facts.table import extract_facts, fact_table, texts_of
     from litreview.analysis.landscape import survey
 
     if len(papers) <= _WORTH_A_PROCESS:
         return extract_facts(papers), survey(papers, **options)
-    text = papers[["paper_id", "title", "abstract"]]
+    texts = texts_of(papers)
     workers = min(max(cpu_count() - 1, 1), 4)
     pool = ProcessPoolExecutor(workers, initializer=collect_rarely, env={"OMP_NUM_THREADS": "1"})
     try:
-        parts = [
-            text.iloc[at : at + _PAPERS_PER_TASK] for at in range(0, len(text), _PAPERS_PER_TASK)
-        ]
-        tasks = [pool.submit(extract_facts, part) for part in parts]
+        parts = [texts[at : at + _PAPERS_PER_TASK] for at in range(0, len(texts), _PAPERS_PER_TASK)]
+        tasks = [pool.submit(fact_rows, part) for part in parts]
         with tqdm(total=len(tasks) + 1, desc="Analysing", unit="step", delay=2) as progress:
             for task in tasks:
                 task.add_done_callback(lambda _: progress.update())
@@ -80,10 +79,10 @@ def _facts_and_landscape(papers: pd.DataFrame, **options: Path | None) -> tuple[
             progress.update()
             # This core then takes over the tasks that have not begun, from the far end.
             facts = [
-                extract_facts(part) if task.cancel() else task.result()
+                fact_rows(part) if task.cancel() else task.result()
                 for part, task in zip(parts[::-1], tasks[::-1], strict=True)
             ]
-            return pd.concat(facts[::-1], ignore_index=True), landscape
+            return fact_table([row for rows in facts[::-1] for row in rows]), landscape
     finally:
         pool.shutdown(kill_workers=True)
 

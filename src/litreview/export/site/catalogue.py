@@ -1,4 +1,4 @@
-"""The data behind the site's list, cards and map, as scripts: file:// pages cannot fetch JSON.
+"""The data behind the site's list, cards and map.
 
 An index holds what filtering needs. Cards and abstracts come in shards that load on demand,
 so a page opens quickly however large the pile.
@@ -7,13 +7,13 @@ so a page opens quickly however large the pile.
 from collections import defaultdict
 from typing import Any
 
-import msgspec
 import pandas as pd
 from tqdm import tqdm
 
 from litreview.analysis.facets import FACETS, facet
 from litreview.analysis.reading import typical_first
 from litreview.export.draft import Draft
+from litreview.export.site.scripts import write_script
 from litreview.export.site.shards import Shards
 from litreview.show.comparison import column_header
 from litreview.show.prose import plain_text, rich_text, typeset
@@ -21,18 +21,6 @@ from litreview.workspace.review import Review
 
 CARDS_PER_SHARD = 50
 ABSTRACTS_PER_SHARD = 2000
-
-
-def _script(name: str, value: Any) -> bytes:
-    return b'litreview.receive("%s",%s)' % (name.encode(), msgspec.json.encode(value))
-
-
-def _write(draft: Draft, name: str, value: Any) -> None:
-    (draft.folder / "data" / f"{name}.js").write_bytes(_script(name, value))
-
-
-def _write_shard(draft: Draft, name: str, shards: Shards, ids: list[str]) -> None:
-    draft.write(f"data/{name}.js", shards.inputs(ids), lambda: _script(name, shards.drawn(ids)))
 
 
 def _facet_codes(review: Review) -> tuple[list[tuple[str, str]], dict[str, list[int]]]:
@@ -60,18 +48,17 @@ def _searched_text(paper: dict[str, Any]) -> str:
 
 
 def write_catalogue(review: Review, draft: Draft) -> None:
-    (draft.folder / "data").mkdir(exist_ok=True)
     by_area = review.everything.groupby("area", sort=True)
     ids = [paper_id for _, papers in by_area for paper_id in typical_first(papers)["paper_id"]]
-    shards, starts = Shards(review), range(0, len(ids), CARDS_PER_SHARD)
+    shards, starts = Shards(review, draft), range(0, len(ids), CARDS_PER_SHARD)
     for number, start in enumerate(tqdm(starts, desc="Cards", unit="shard", delay=10, leave=False)):
-        _write_shard(draft, f"cards-{number}", shards, ids[start : start + CARDS_PER_SHARD])
+        shards.write(f"cards-{number}", ids[start : start + CARDS_PER_SHARD])
     labels, codes = _facet_codes(review)
     index = []
     for number, start in enumerate(range(0, len(ids), ABSTRACTS_PER_SHARD)):
         papers = list(map(review.paper, ids[start : start + ABSTRACTS_PER_SHARD]))
         index += [_index_row(paper, codes[paper["paper_id"]]) for paper in papers]
-        _write(draft, f"abstracts-{number}", list(map(_searched_text, papers)))
+        write_script(draft.folder, f"abstracts-{number}", list(map(_searched_text, papers)))
     contents = {
         "papers": index,
         "facets": labels,
@@ -79,4 +66,4 @@ def write_catalogue(review: Review, draft: Draft) -> None:
         "cardsPerShard": CARDS_PER_SHARD,
         "abstractsPerShard": ABSTRACTS_PER_SHARD,
     }
-    _write(draft, "index", contents)
+    write_script(draft.folder, "index", contents)
