@@ -1,104 +1,24 @@
-"""Fills a draft folder: executed notebooks, tables, site and PDF."""
+"""Turns the executed notebooks into the site and the PDF, side by side."""
 
-import json
 from collections.abc import Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
-from pathlib import Path
+from concurrent.futures import ThreadPoolExecutor
 
-from nbclient.exceptions import DeadKernelError
-from papermill import PapermillExecutionError
-from tqdm import tqdm
-
-from litreview.build.kernels import Kernels
-from litreview.build.plan import Job, declared_parameters, plan
-from litreview.build.request import Request
-from litreview.export.chapters import Chapter, read_chapter
+from litreview.export.chapters import Chapter
 from litreview.export.draft import Draft
 from litreview.export.pdf.document import write_pdf
-from litreview.export.review_tables import write_review_tables
 from litreview.export.site.catalogue import write_catalogue
 from litreview.export.site.pages import write_pages
-from litreview.schema import InputError
-from litreview.workspace import cache
-from litreview.workspace.opening import open_workspace
 from litreview.workspace.review import Review
 
 
-def _failure(job: Job, error: PapermillExecutionError, executed: Path, out: Path) -> InputError:
-    """Names the notebook and cell, and keeps the failed run where the user can open it."""
-    kept = executed.replace(out / "cache" / "failed.ipynb")
-    cells = json.loads(job.notebook.read_text(encoding="utf-8"))["cells"]
-    sources = ["".join(cell["source"]) for cell in cells]
-    number = sources.index(error.source) + 1 if error.source in sources else error.cell_index + 1
-    first_line = error.source.strip().partition("\n")[0]
-    area = f' for area "{job.parameters["area"]}"' if job.parameters.get("area") else ""
-    return InputError(
-        f"{job.notebook}, cell {number} ({first_line}){area}",
-        error.evalue if error.ename == "InputError" else f"{error.ename}: {error.evalue}",
-        f"The failed run is in {kept}. The previous outputs are unchanged.",
-    )
-
-
-class _Runs:
-    """The notebooks of one build, which run while the caller does other work."""
-
-    def __init__(self, request: Request, draft: Path) -> None:
-        self._out, self._store = request.out, request.out / "cache" / "notebooks"
-        self._folder = draft / "notebooks"
-        self._running: dict[str, Future[None]] = {}
-
-    def _path(self, job: Job) -> Path:
-        return self._folder / f"{job.name}.ipynb"
-
-    def start(self, jobs: Sequence[Job], kernels: Kernels, progress: tqdm) -> None:
-        # The comparison writes the most, so it must not be left to run alone at the end.
-        for job in sorted(jobs, key=lambda job: job.name != "compare"):
-            if job.key and (kept := cache.fetch(self._store, job.name, job.key)):
-                self._path(job).write_text(kept, encoding="utf-8")
-                progress.update()
-            else:
-                future = kernels.submit(job.notebook, self._path(job), job.parameters)
-                future.add_done_callback(lambda done: done.cancelled() or progress.update())
-                self._running[job.name] = future
-
-    def chapter(self, job: Job) -> Chapter:
-        """Waits for the notebook."""
-        path = self._path(job)
-        if future := self._running.pop(job.name, None):
-            try:
-                future.result()
-            except PapermillExecutionError as error:
-                raise _failure(job, error, path, self._out) from error
-            except DeadKernelError as error:
-                remedy = "It may have run out of memory. The previous outputs are unchanged."
-                raise InputError(str(job.notebook), "its kernel died", remedy) from error
-            if job.key:
-                cache.store(self._store, job.name, job.key, path.read_text(encoding="utf-8"))
-        name = "index" if job.name == "overview" else job.name
-        return read_chapter(name, path, job.notebook.parent)
-
-
-def render(request: Request, draft: Draft, kernels: Kernels) -> Review:
-    declared = declared_parameters(request)
-    review = open_workspace(request.workspace, request.out, request.semantic, request.notes)
-    if review.papers.empty:
-        remedy = "Include at least one in notebooks/read.ipynb."
-        raise InputError(str(request.workspace.notes), "every paper is excluded", remedy)
-    jobs, runs = plan(request, review, declared), _Runs(request, draft.folder)
-    with (
-        tqdm(total=len(jobs), desc="Notebooks", unit="notebook") as progress,
-        ThreadPoolExecutor(1) as beside,
-    ):
-        runs.start(jobs, kernels, progress)
-        write_review_tables(review, draft.folder / "tables")
-        # The PDF has no page per replication, so it need not wait for those.
-        chapters = [runs.chapter(job) for job in jobs if "slug" not in job.parameters]
-        pdf = "pdf" in request.formats and beside.submit(write_pdf, review, chapters, draft)
-        if "html" in request.formats:
+def render(
+    review: Review, chapters: Sequence[Chapter], formats: Sequence[str], draft: Draft
+) -> None:
+    printed = [chapter for chapter in chapters if not chapter.name.startswith("replication-")]
+    with ThreadPoolExecutor(1) as beside:
+        pdf = beside.submit(write_pdf, review, printed, draft) if "pdf" in formats else None
+        if "html" in formats:
             write_catalogue(review, draft)
-        replications = [runs.chapter(job) for job in jobs if "slug" in job.parameters]
-        if "html" in request.formats:
-            write_pages(review, chapters + replications, draft.folder, with_pdf=bool(pdf))
+            write_pages(review, chapters, draft.folder, with_pdf=pdf is not None)
         if pdf:
             pdf.result()
-    return review

@@ -15,33 +15,40 @@ if TYPE_CHECKING:
 
 _MOST_KERNELS = 4
 _NOTICES_SHOWN = 10
+# What in the cache may hold notes, or the files' own columns.
+_PRIVATE = ("records.*.json", "analysis.*.json", "printed-*.json", "failed.ipynb")
 
 
-def _render(request: Request, draft: Draft) -> "Review":
+def _fill(request: Request, draft: Draft) -> "Review":
     from joblib import cpu_count
 
     from litreview.build.kernels import Kernels
 
     size = min(cpu_count(), _MOST_KERNELS)
     with Kernels(size, request.folder, {DRAFT_VARIABLE: str(draft.folder)}) as kernels:
-        from litreview.build.rendering import render  # while the kernels start
+        # Imported while the kernels start.
+        from litreview.build.notebooks import run_notebooks
+        from litreview.build.rendering import render
 
-        return render(request, draft, kernels)
+        review, chapters = run_notebooks(request, draft.folder, kernels)
+    # Only now: beside the kernels it takes more memory, and more processes than cores run slower.
+    render(review, chapters, request.formats, draft)
+    return review
 
 
 def _rebuild(request: Request, key: str, force: bool) -> list[str]:
     with publishing.drafting(request.out, reuse=not force) as draft:
         with warnings.catch_warnings(record=True) as caught:
             warnings.simplefilter("always", InputWarning)
-            review = _render(request, draft)
+            review = _fill(request, draft)
         ours = [item.message for item in caught if item.category is InputWarning]
         problems = review.intake.warnings
         notices = list(dict.fromkeys(map(str, [*ours, *problems[:_NOTICES_SHOWN]])))
         if len(problems) > _NOTICES_SHOWN:
             notices.append(f"{len(problems) - _NOTICES_SHOWN:,} more are in tables/warnings.csv.")
         publishing.publish(draft, request.out, key, notices)
-    if not request.notes:  # the cache holds the files' own columns, and this folder is handed on
-        for pattern in ("records.*.json", "analysis.*.json", "failed.ipynb"):
+    if not request.notes:  # this folder is handed on
+        for pattern in _PRIVATE:
             for private in (request.out / "cache").glob(pattern):
                 private.unlink()
     return notices

@@ -5,6 +5,7 @@ import re
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from html import unescape
+from itertools import count
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -21,6 +22,7 @@ from litreview.show.intake import summary
 from litreview.show.links import Paper, byline, paper_address, web_link
 from litreview.show.printing import AREAS_PRINTED, PRINTED_IN_FULL
 from litreview.show.prose import plain_text, rich_text
+from litreview.workspace.cache import code_key, key_of, remembered
 from litreview.workspace.page_names import area_pages
 from litreview.workspace.review import Review
 
@@ -104,12 +106,20 @@ def _shaded(cell: re.Match[str]) -> str:
     return f'{cell[0]} typst:fill="rgb(60, 125, 185, {float(cell[1]):.0%})"'
 
 
-def _typeset(html: str, front: dict[str, str], figures: dict[str, bytes]) -> bytes:
-    # pandoc needs over 500 times its input in memory, so it gets the chapters one at a time.
-    chapters = with_typst_formulas(html).split(_CHAPTER_END)
-    options = "--from=html", f"--lua-filter={_HERE / 'structure.lua'}"
+def _as_typst(html: str, cache: Path) -> str:
+    """A chapter at a time: pandoc needs hundreds of times its input in memory."""
+
+    def convert(number: int, chapter: str) -> str:
+        options = "--from=html", f"--lua-filter={_HERE / 'structure.lua'}"
+        key = key_of(code_key(), chapter)
+        return remembered(cache, f"printed-{number}", key, lambda: pandoc(chapter, *options))
+
     with ThreadPoolExecutor(2) as threads:
-        body = "\n".join(threads.map(lambda chapter: pandoc(chapter, *options), chapters))
+        chapters = with_typst_formulas(html).split(_CHAPTER_END)
+        return "\n".join(threads.map(convert, count(), chapters))
+
+
+def _typeset(body: str, front: dict[str, str], figures: dict[str, bytes]) -> bytes:
     style = (_HERE / "style.typ").read_text(encoding="utf-8")
     source = f'{style}\n#show: review.with(..json("front.json"))\n{body}'
     files = {"review.typ": source.encode(), "front.json": json.dumps(front).encode()}
@@ -138,4 +148,8 @@ def write_pdf(review: Review, chapters: Sequence[Chapter], draft: Draft) -> None
     }
     # A figure is named after its content, so the HTML stands for the figures too.
     figures = {name: data for chapter in printed for name, data in chapter.figures.items()}
-    draft.write("review.pdf", [html, front, missing], lambda: _typeset(html, front, figures))
+    draft.write(
+        "review.pdf",
+        [html, front, missing],
+        lambda: _typeset(_as_typst(html, draft.published / "cache"), front, figures),
+    )
