@@ -66,8 +66,12 @@ def sentence_spans(text: str) -> list[tuple[int, int]]:
 
 def words_only(text: str) -> str:
     """The text without formulas, links and markup: what the models should see."""
-    text = re.sub(r"https?://\S+|\\[A-Za-z]+", " ", mask_math(text, " "))
-    return " ".join(re.sub(r"[{}*\\]", "", text).split())
+    text = mask_math(text, " ")
+    if "\\" in text or "://" in text:
+        text = re.sub(r"https?://\S+|\\[A-Za-z]+", " ", text)
+    for sign in "{}*\\":
+        text = text.replace(sign, "")
+    return " ".join(text.split())
 
 
 def doi_address(doi: str) -> str:

@@ -73,9 +73,10 @@ def test_a_copy_for_others_holds_no_note_anywhere(pile):
         everything = b"".join(p.read_bytes() for p in pile.out.rglob("*") if p.is_file())
         return [word in everything for word in (b"whisper", b"murmur")]
 
-    assert main(["build", "--format", "html"]) == 0
+    pile.write("area", "import litreview as l; print(*l.open_review(**options).papers['notes'])")
+    assert main(["build"]) == 0
     assert found() == [True, True]
-    assert main(["build", "--format", "html", "--no-notes"]) == 0
+    assert main(["build", "--no-notes"]) == 0
     assert found() == [False, False]
 
 

@@ -56,8 +56,9 @@ def usable_facts(papers: pd.DataFrame, facts: pd.DataFrame) -> pd.DataFrame:
     ]
     corrections = corrections.assign(value=values).explode("value")
     cell = ["paper_id", "field"]
-    replaced = facts.set_index(cell).index.isin(corrections.set_index(cell).index)
-    kept = _still_evidence(facts[~corrected & ~replaced], corrections)
+    touched = facts[~corrected & facts["paper_id"].isin(corrections["paper_id"])]
+    replaced = touched.index[touched.set_index(cell).index.isin(corrections.set_index(cell).index)]
+    kept = _still_evidence(facts.drop(replaced.union(facts.index[corrected])), corrections)
     return pd.concat([kept, corrections], ignore_index=True)
 
 

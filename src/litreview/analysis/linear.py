@@ -3,7 +3,6 @@
 from collections.abc import Iterable, Sequence
 from functools import cache
 from importlib.resources import files
-from itertools import repeat
 
 import numpy as np
 
@@ -12,14 +11,13 @@ class Linear:
     """One row of weights per feature and one column per outcome."""
 
     def __init__(self, features: Sequence[str], weights: np.ndarray) -> None:
-        self.rows = {feature: row for row, feature in enumerate(features)}
+        self.rows = {feature: row for row, feature in enumerate(features, start=1)}
         # Sums of half-precision weights are exact in doubles, so the order of a set cannot matter.
         self.weights = weights.astype(np.float64)
-        # An unknown feature gets the last row, of zeros.
-        self._padded = np.pad(self.weights, ((0, 1), (0, 0)))
+        self._padded = np.pad(self.weights, ((1, 0), (0, 0)))  # so that no known row is falsy
 
     def score(self, features: Iterable[str]) -> np.ndarray:
-        rows = np.fromiter(map(self.rows.get, features, repeat(-1)), np.intp)
+        rows = list(filter(None, map(self.rows.get, features)))
         return np.add.reduce(self._padded.take(rows, axis=0))
 
 

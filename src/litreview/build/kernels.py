@@ -1,4 +1,4 @@
-"""Runs notebooks through papermill on a few kernels that are reused, and wiped in between.
+"""Runs notebooks on a few kernels that are reused, and wiped in between.
 
 Starting a kernel and importing pandas costs more than running most of our notebooks.
 """
@@ -14,12 +14,9 @@ from subprocess import DEVNULL
 from tempfile import TemporaryDirectory
 from typing import Any, Self
 
-import papermill
 from jupyter_client.kernelspec import KernelSpecManager
 from jupyter_client.manager import AsyncKernelManager
 from jupyter_core.utils import run_sync
-from papermill.clientwrap import PapermillNotebookClient
-from papermill.engines import Engine, papermill_engines
 
 _QUIET = logging.getLogger("litreview.kernels")
 _QUIET.addHandler(logging.NullHandler())
@@ -96,20 +93,6 @@ class _Kernel:
             process.wait()
 
 
-class _OnRunningKernel(Engine):
-    @classmethod
-    def execute_managed_notebook(cls, nb_man: Any, kernel_name: str, **options: Any) -> Any:
-        kernel: _Kernel = options["kernel"]
-        runner = PapermillNotebookClient(nb_man, km=kernel.manager, timeout=None, log=_QUIET)
-        runner.kc = kernel.client
-        about = nb_man.nb.metadata.papermill  # executed notebooks get passed on: no home folders
-        about.update({name: Path(about[name]).name for name in ("input_path", "output_path")})
-        return runner.execute()
-
-
-papermill_engines.register("litreview", _OnRunningKernel)
-
-
 class Kernels:
     """A pool of kernels, each served by its own thread. Leaving the block kills them all."""
 
@@ -129,6 +112,9 @@ class Kernels:
         return self
 
     def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
         self._threads.shutdown(wait=False, cancel_futures=True)
         with self._starting:
             self._closed = True
@@ -138,6 +124,7 @@ class Kernels:
         for kernel in self._kernels.values():
             with suppress(RuntimeError):  # its thread's event loop may be closed by now
                 kernel.client.stop_channels()
+        self._kernels.clear()
         self._sockets.cleanup()
 
     def _own_kernel(self) -> _Kernel:
@@ -151,19 +138,11 @@ class Kernels:
         return self._kernels[thread]
 
     def _run(self, notebook: Path, output: Path, parameters: Mapping[str, Any]) -> None:
+        from litreview.build.engine import execute  # the kernels need not wait for this import
+
         kernel = self._own_kernel()
         kernel.prepare()
-        papermill.execute_notebook(
-            str(notebook),
-            str(output),
-            dict(parameters),
-            engine_name="litreview",
-            kernel_name="python3",
-            language="python",
-            progress_bar=False,
-            request_save_on_cell_execute=False,
-            kernel=kernel,
-        )
+        execute(kernel, notebook, output, parameters)
 
     def submit(self, notebook: Path, output: Path, parameters: Mapping[str, Any]) -> Future[None]:
         return self._threads.submit(self._run, notebook, output, parameters)

@@ -1,8 +1,8 @@
-"""Fills a draft folder with the executed notebooks and the tables."""
+"""Runs a build's notebooks, or takes them from the cache, and names the cell that fails."""
 
 import json
 from collections.abc import Sequence
-from concurrent.futures import Future
+from concurrent.futures import Future, wait
 from pathlib import Path
 
 from nbclient.exceptions import DeadKernelError
@@ -10,14 +10,11 @@ from papermill import PapermillExecutionError
 from tqdm import tqdm
 
 from litreview.build.kernels import Kernels
-from litreview.build.plan import Job, declared_parameters, plan
+from litreview.build.plan import Job
 from litreview.build.request import Request
 from litreview.export.chapters import Chapter, read_chapter
-from litreview.export.review_tables import write_review_tables
 from litreview.schema import InputError
 from litreview.workspace import cache
-from litreview.workspace.opening import open_workspace
-from litreview.workspace.review import Review
 
 
 def _failure(job: Job, error: PapermillExecutionError, executed: Path, out: Path) -> InputError:
@@ -35,7 +32,7 @@ def _failure(job: Job, error: PapermillExecutionError, executed: Path, out: Path
     )
 
 
-class _Runs:
+class Runs:
     """The notebooks of one build, which run while the caller does other work."""
 
     def __init__(self, request: Request, draft: Path) -> None:
@@ -57,6 +54,9 @@ class _Runs:
                 future.add_done_callback(lambda done: done.cancelled() or progress.update())
                 self._running[job.name] = future
 
+    def wait(self) -> None:
+        wait(self._running.values())
+
     def chapter(self, job: Job) -> Chapter:
         """Waits for the notebook."""
         path = self._path(job)
@@ -72,16 +72,3 @@ class _Runs:
                 cache.store(self._store, job.name, job.key, path.read_text(encoding="utf-8"))
         name = "index" if job.name == "overview" else job.name
         return read_chapter(name, path, job.notebook.parent)
-
-
-def run_notebooks(request: Request, draft: Path, kernels: Kernels) -> tuple[Review, list[Chapter]]:
-    declared = declared_parameters(request)
-    review = open_workspace(request.workspace, request.out, request.semantic, request.notes)
-    if review.papers.empty:
-        remedy = "Include at least one in notebooks/read.ipynb."
-        raise InputError(str(request.workspace.notes), "every paper is excluded", remedy)
-    jobs, runs = plan(request, review, declared), _Runs(request, draft)
-    with tqdm(total=len(jobs), desc="Notebooks", unit="notebook") as progress:
-        runs.start(jobs, kernels, progress)
-        write_review_tables(review, draft / "tables")
-        return review, [runs.chapter(job) for job in jobs]

@@ -26,14 +26,9 @@ def _fill(request: Request, draft: Draft) -> "Review":
 
     size = min(cpu_count(), _MOST_KERNELS)
     with Kernels(size, request.folder, {DRAFT_VARIABLE: str(draft.folder)}) as kernels:
-        # Imported while the kernels start.
-        from litreview.build.notebooks import run_notebooks
-        from litreview.build.rendering import render
+        from litreview.build.rendering import render  # while the kernels start
 
-        review, chapters = run_notebooks(request, draft.folder, kernels)
-    # Only now: beside the kernels it takes more memory, and more processes than cores run slower.
-    render(review, chapters, request.formats, draft)
-    return review
+        return render(request, draft, kernels)
 
 
 def _rebuild(request: Request, key: str, force: bool) -> list[str]:

@@ -3,6 +3,7 @@
 import re
 
 import mistune
+from IPython.display import display
 from markupsafe import Markup, escape
 from pygments import highlight
 from pygments.formatters import HtmlFormatter
@@ -15,6 +16,7 @@ from litreview.replications.record import Record, Result, write_record
 from litreview.replications.verdicts import mean_interval
 from litreview.replications.wording import capitalised, number, rule, with_interval
 from litreview.schema import InputError
+from litreview.show.figures import Picture
 from litreview.show.html import Html, caption, heading, joined, notice, quiet, say, table
 from litreview.show.links import web_link
 from litreview.show.replication_plots import curves, effect
@@ -28,6 +30,7 @@ __all__ = [
     "effect",
     "experiment",
     "further_claims",
+    "in_turn",
     "introduction",
     "limits",
     "method",
@@ -73,6 +76,11 @@ def _prose(record: Record, section: str) -> Html:
     return Html(
         re.sub(r"FORMULA(\d+)X", lambda match: formulas[int(match[1])], str(_markdown(text)))
     )
+
+
+def in_turn(*outputs: Html | Picture | None) -> None:
+    """Shows one after the other. A section that the record has nothing for is None."""
+    display(*filter(None, outputs))
 
 
 def _strong(text: object) -> Markup:

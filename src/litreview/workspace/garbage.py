@@ -1,5 +1,6 @@
 """Sets the garbage collector of the processes that we own: a build, its kernels and its workers."""
 
+import atexit
 import gc
 
 
@@ -9,3 +10,4 @@ def collect_rarely() -> None:
     Young garbage is still collected while the processor's cache holds it.
     """
     gc.set_threshold(8000, 50, 100)
+    atexit.register(gc.freeze)  # or Python looks through all of it once more as it exits

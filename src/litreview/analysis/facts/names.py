@@ -33,8 +33,8 @@ class Name:
     spells_out: "Name | None" = None
 
     def __post_init__(self) -> None:
-        self.start = self.sentence.spans[self.first][0]
-        self.end = self.sentence.spans[self.stop - 1][1] - self.trim
+        self.start, end = self.sentence.stretch(self.first, self.stop)
+        self.end = end - self.trim
         self.text = self.sentence.text[self.start : self.end]
         self.key = key_of(self.text)
         self.siblings = [self]

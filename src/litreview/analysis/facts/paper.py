@@ -44,6 +44,15 @@ class Sentence:
     def spans(self) -> list[tuple[int, int]]:
         return list(map(re.Match.span, _TOKEN.finditer(self.masked)))
 
+    def stretch(self, first: int, stop: int) -> tuple[int, int]:
+        """Where tokens[first:stop] start and end. Far quicker than finding all the `spans`."""
+        start = end = 0
+        for index, token in enumerate(self.tokens[:stop]):
+            end = self.masked.index(token, end) + len(token)
+            if index == first:
+                start = end - len(token)
+        return start, end
+
     @property
     def part(self) -> str:
         return "title" if self.index < 0 else "abstract"

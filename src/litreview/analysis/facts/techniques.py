@@ -24,8 +24,7 @@ def find_techniques(paper: Paper) -> Iterator[Fact]:
             continue
         for name, first, stop in _mentions(sentence):
             if name not in found and not _disowned(sentence, first, stop):
-                place = sentence.spans[first][0], sentence.spans[stop - 1][1]
-                found[name] = Fact("technique", name, sentence, *place)
+                found[name] = Fact("technique", name, sentence, *sentence.stretch(first, stop))
     yield from list(found.values())[:MOST_TECHNIQUES]
 
 

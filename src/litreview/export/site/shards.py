@@ -24,6 +24,7 @@ class Shards:
         self._common_key = key_of(code_key(), self.columns, sorted(self._pages.items()))
         ids = review.everything["paper_id"].tolist()
         self._paper_keys = {paper_id: key_of(review.paper(paper_id)) for paper_id in ids}
+        self._nearest = dict(zip(ids, review.everything["nearest"].tolist(), strict=True))
         self._published = {
             key: (file, place)
             for file, keys in draft.reusable.items()
@@ -37,7 +38,7 @@ class Shards:
 
     def _key(self, paper_id: str) -> str:
         """A card names the nearest papers too, with their stars and unless they are excluded."""
-        named = [paper_id, *self._review.paper(paper_id)["nearest"]]
+        named = [paper_id, *self._nearest[paper_id]]
         cells, record = self._cards.cells, self._review.replications.get(paper_id)
         items = [cells.items(paper_id, column) for column in cells.columns]
         return key_of(self._common_key, [self._paper_keys[name] for name in named], items, record)
