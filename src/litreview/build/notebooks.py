@@ -1,4 +1,4 @@
-"""Runs a build's notebooks, or takes them from the cache, and names the cell that fails."""
+"""Runs a build's notebooks, unless they are unchanged, and names the cell that fails."""
 
 import json
 from collections.abc import Sequence
@@ -11,10 +11,9 @@ from tqdm import tqdm
 
 from litreview.build.kernels import Kernels
 from litreview.build.plan import Job
-from litreview.build.request import Request
 from litreview.export.chapters import Chapter, read_chapter
+from litreview.export.draft import Draft
 from litreview.schema import InputError
-from litreview.workspace import cache
 
 
 def _failure(job: Job, error: PapermillExecutionError, executed: Path, out: Path) -> InputError:
@@ -35,19 +34,17 @@ def _failure(job: Job, error: PapermillExecutionError, executed: Path, out: Path
 class Runs:
     """The notebooks of one build, which run while the caller does other work."""
 
-    def __init__(self, request: Request, draft: Path) -> None:
-        self._out, self._store = request.out, request.out / "cache" / "notebooks"
-        self._folder = draft / "notebooks"
+    def __init__(self, draft: Draft) -> None:
+        self._draft = draft
         self._running: dict[str, Future[None]] = {}
 
     def _path(self, job: Job) -> Path:
-        return self._folder / f"{job.name}.ipynb"
+        return self._draft.folder / job.output
 
     def start(self, jobs: Sequence[Job], kernels: Kernels, progress: tqdm) -> None:
         # The comparison writes the most, so it must not be left to run alone at the end.
         for job in sorted(jobs, key=lambda job: job.name != "compare"):
-            if job.key and (kept := cache.fetch(self._store, job.name, job.key)):
-                self._path(job).write_text(kept, encoding="utf-8")
+            if job.key and self._draft.take_over([job.output, *job.tables], job.key):
                 progress.update()
             else:
                 future = kernels.submit(job.notebook, self._path(job), job.parameters)
@@ -64,11 +61,9 @@ class Runs:
             try:
                 future.result()
             except PapermillExecutionError as error:
-                raise _failure(job, error, path, self._out) from error
+                raise _failure(job, error, path, self._draft.published) from error
             except DeadKernelError as error:
                 remedy = "It may have run out of memory. The previous outputs are unchanged."
                 raise InputError(str(job.notebook), "its kernel died", remedy) from error
-            if job.key:
-                cache.store(self._store, job.name, job.key, path.read_text(encoding="utf-8"))
         name = "index" if job.name == "overview" else job.name
         return read_chapter(name, path, job.notebook.parent)

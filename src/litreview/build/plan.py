@@ -1,15 +1,16 @@
 """Which notebooks to run, and with which parameters."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import papermill
 
+from litreview.build.deep_dives import area_keys
 from litreview.build.request import ABOUT_THE_PILE, Request
 from litreview.schema import InputError, unknown_choice
-from litreview.workspace.cache import code_key, content_key, key_of
+from litreview.workspace.cache import content_key, key_of
 from litreview.workspace.page_names import area_pages
 
 if TYPE_CHECKING:
@@ -18,12 +19,17 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True)
 class Job:
-    """A job with a `key` gives the same result for the same key, so it may come from the cache."""
+    """A job with a `key` gives the same notebook and `tables` for the same key."""
 
     name: str
     notebook: Path
     parameters: Mapping[str, Any]
     key: str | None = None
+    tables: tuple[str, ...] = ()
+
+    @property
+    def output(self) -> str:
+        return f"notebooks/{self.name}.ipynb"
 
 
 def _declared(notebook: Path) -> set[str]:
@@ -58,15 +64,25 @@ def plan(request: Request, review: "Review", declared: Mapping[str, set[str]]) -
         }
         return Job(name, request.workspace.notebook(notebook), request.opening() | given | own)
 
-    pages, area = area_pages(review.areas), request.parameters.get("area")
+    pages, keys = area_pages(review.areas), area_keys(review, request.workspace.notebook("area"))
+    files_key = request.key(with_notes=False)
+
+    def deep_dive(area: str) -> Job:
+        plain = job(pages[area], "area", area=area)
+        if area not in keys:
+            return plain
+        key = key_of(keys[area], plain.parameters, files_key)
+        return replace(plain, key=key, tables=(f"tables/{plain.name}.csv",))
+
+    area = request.parameters.get("area")
     areas = [review.in_area(area).selection["area"]] if area else review.areas
-    jobs = [job("overview", "overview"), *(job(pages[name], "area", area=name) for name in areas)]
+    jobs = [job("overview", "overview"), *map(deep_dive, areas)]
     jobs.append(job("compare", "compare"))
     slugs = sorted({record.slug for record in review.replications.values()})
     jobs += [job("claims", "claims")] if slugs else []
     notebook = request.workspace.notebook("replication")
     for slug in slugs:
         records = [folder / f"{slug}.json" for folder in request.workspace.replications]
-        key = key_of(code_key(), content_key([notebook, *records]))
+        key = content_key([notebook, *records])
         jobs.append(Job(f"replication-{slug}", notebook, {"slug": slug}, key))
     return jobs

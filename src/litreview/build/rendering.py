@@ -30,7 +30,7 @@ def render(request: Request, draft: Draft, kernels: Kernels) -> Review:
     if review.papers.empty:
         remedy = "Include at least one in notebooks/read.ipynb."
         raise InputError(str(request.workspace.notes), "every paper is excluded", remedy)
-    jobs, runs = plan(request, review, declared), Runs(request, draft.folder)
+    jobs, runs = plan(request, review, declared), Runs(draft)
     with ThreadPoolExecutor(1) as beside:
         with tqdm(total=len(jobs), desc="Notebooks", unit="notebook") as progress:
             runs.start(jobs, kernels, progress)

@@ -42,9 +42,10 @@ class Request:
             options["outputs"] = relative(self.out)
         return {"sources": list(map(relative, self.workspace.given)), "options": options}
 
-    def key(self) -> str:
+    def key(self, with_notes: bool = True) -> str:
         workspace = self.workspace
         notebooks = [workspace.notebook(name) for name in (*ABOUT_THE_PILE, "replication")]
-        inputs = [*workspace.sources, workspace.notes, workspace.area_file, *workspace.replications]
+        inputs = [*workspace.sources, workspace.area_file, *workspace.replications]
+        inputs += [workspace.notes] if with_notes else []
         settings = [self.formats, self.parameters, self.semantic, self.notes]
         return key_of(code_key(), content_key([*inputs, *notebooks]), settings)

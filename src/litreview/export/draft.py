@@ -1,7 +1,7 @@
 """The folder that a build fills, and what it may take over from the build before."""
 
 import shutil
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -20,10 +20,13 @@ class Draft:
     reusable: Mapping[str, list[str]]
     keys: dict[str, list[str]] = field(default_factory=dict)
 
-    def write(self, name: str, inputs: object, make: Callable[[], bytes]) -> None:
-        """Makes a file of one part, unless the published one came from the same inputs."""
-        self.keys[name] = [key_of(code_key(), inputs)]
-        if self.reusable.get(name) == self.keys[name]:
+    def take_over(self, names: Sequence[str], inputs: object) -> bool:
+        """Copies the published files if they came from these inputs; else the caller makes them."""
+        key = [key_of(code_key(), inputs)]
+        self.keys.update(dict.fromkeys(names, key))
+        if any(self.reusable.get(name) != key for name in names):
+            return False
+        for name in names:
+            (self.folder / name).parent.mkdir(exist_ok=True)
             shutil.copyfile(self.published / name, self.folder / name)
-        else:
-            (self.folder / name).write_bytes(make())
+        return True

@@ -147,9 +147,7 @@ def write_pdf(review: Review, chapters: Sequence[Chapter], draft: Draft) -> None
         "which remain their authors' work.",
     }
     # A figure is named after its content, so the HTML stands for the figures too.
-    figures = {name: data for chapter in printed for name, data in chapter.figures.items()}
-    draft.write(
-        "review.pdf",
-        [html, front, missing],
-        lambda: _typeset(_as_typst(html, draft.published / "cache"), front, figures),
-    )
+    if not draft.take_over(["review.pdf"], [html, front, missing]):
+        figures = {name: data for chapter in printed for name, data in chapter.figures.items()}
+        body = _as_typst(html, draft.published / "cache")
+        (draft.folder / "review.pdf").write_bytes(_typeset(body, front, figures))
