@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Sequence
-from concurrent.futures import Future, wait
+from concurrent.futures import Future, as_completed
 from pathlib import Path
 
 from nbclient.exceptions import DeadKernelError
@@ -14,6 +14,9 @@ from litreview.build.plan import Job
 from litreview.export.chapters import Chapter, read_chapter
 from litreview.export.draft import Draft
 from litreview.schema import InputError
+
+# The comparison writes every paper's row in four formats, so it starts first.
+LONGEST = "compare"
 
 
 def _failure(job: Job, error: PapermillExecutionError, executed: Path, out: Path) -> InputError:
@@ -36,34 +39,41 @@ class Runs:
 
     def __init__(self, draft: Draft) -> None:
         self._draft = draft
-        self._running: dict[str, Future[None]] = {}
+        self._running: dict[str, tuple[Job, Future[None]]] = {}
 
     def _path(self, job: Job) -> Path:
         return self._draft.folder / job.output
 
     def start(self, jobs: Sequence[Job], kernels: Kernels, progress: tqdm) -> None:
-        # The comparison writes the most, so it must not be left to run alone at the end.
-        for job in sorted(jobs, key=lambda job: job.name != "compare"):
+        for job in sorted(jobs, key=lambda job: job.name != LONGEST):
             if job.key and self._draft.take_over([job.output, *job.tables], job.key):
                 progress.update()
             else:
                 future = kernels.submit(job.notebook, self._path(job), job.parameters)
                 future.add_done_callback(lambda done: done.cancelled() or progress.update())
-                self._running[job.name] = future
+                self._running[job.name] = job, future
 
-    def wait(self) -> None:
-        wait(self._running.values())
+    def wait(self, but: str = "") -> None:
+        """Until they have run. The first that fails ends the build."""
+        jobs = {future: job for job, future in self._running.values() if job.name != but}
+        for future in as_completed(jobs):
+            self._finish(jobs[future])
+
+    def is_running(self, name: str) -> bool:
+        return not self._running[name][1].done()
+
+    def _finish(self, job: Job) -> None:
+        try:
+            self._running[job.name][1].result()
+        except PapermillExecutionError as error:
+            raise _failure(job, error, self._path(job), self._draft.published) from error
+        except DeadKernelError as error:
+            remedy = "It may have run out of memory. The previous outputs are unchanged."
+            raise InputError(str(job.notebook), "its kernel died", remedy) from error
 
     def chapter(self, job: Job) -> Chapter:
         """Waits for the notebook."""
-        path = self._path(job)
-        if future := self._running.pop(job.name, None):
-            try:
-                future.result()
-            except PapermillExecutionError as error:
-                raise _failure(job, error, path, self._draft.published) from error
-            except DeadKernelError as error:
-                remedy = "It may have run out of memory. The previous outputs are unchanged."
-                raise InputError(str(job.notebook), "its kernel died", remedy) from error
+        if job.name in self._running:
+            self._finish(job)
         name = "index" if job.name == "overview" else job.name
-        return read_chapter(name, path, job.notebook.parent)
+        return read_chapter(name, self._path(job), job.notebook.parent)
