@@ -101,6 +101,15 @@ def test_a_reused_kernel_shows_nothing_of_the_notebook_before(pile, tmp_path):
     assert seen[0] == seen[1] != []
 
 
+def test_a_kernel_that_dies_between_notebooks_is_not_waited_for(pile, tmp_path):
+    pile.write("fatal", "import os; get_ipython().reset = lambda **_: os._exit(1)")
+    notebook = pile.root / "notebooks" / "fatal.ipynb"
+    with Kernels(1, pile.root, {}) as kernels:
+        kernels.submit(notebook, tmp_path / "first.ipynb", {}).result()
+        with pytest.raises(OSError, match="it has died"):
+            kernels.submit(notebook, tmp_path / "second.ipynb", {}).result()
+
+
 @pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM])
 def test_an_interrupt_leaves_no_kernel_and_the_last_outputs(pile, command, stop):
     assert main(HTML) == 0

@@ -10,6 +10,7 @@ from collections.abc import Mapping
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
 from pathlib import Path
+from queue import Empty
 from subprocess import DEVNULL
 from tempfile import TemporaryDirectory
 from typing import Any, Self
@@ -76,10 +77,19 @@ class _Kernel:
         self.used = True
 
     async def _wipe(self) -> None:
-        code = _WIPE.format(folder=str(self.folder))
-        reply = await self.client.execute(code, silent=True, reply=True, timeout=60)
-        if reply["content"]["status"] != "ok":
-            raise OSError(f"could not reset the kernel: {reply['content'].get('evalue')}")
+        request = self.client.execute(_WIPE.format(folder=str(self.folder)), silent=True)
+        reply = await self._reply_to(request)
+        if reply["status"] != "ok":
+            raise OSError(f"could not reset the kernel: {reply.get('evalue')}")
+
+    async def _reply_to(self, request: str) -> dict[str, Any]:
+        """The client's own wait does not notice a killed kernel, and would hold up Ctrl-C."""
+        while await self.manager.is_alive():
+            with suppress(Empty):
+                message = await self.client.get_shell_msg(timeout=0.2)
+                if message["parent_header"].get("msg_id") == request:
+                    return message["content"]
+        return {"status": "dead", "evalue": "it has died"}
 
     async def _connect(self) -> None:
         self.client.start_channels(hb=False)
