@@ -33,10 +33,13 @@ EDITS = {
     "rebuild after a note": "desk.note(paper, 'A note.')",
     "rebuild after a correction": "desk.set_cell(paper, 'method', 'Corrected')",
     "rebuild after a correction that the PDF shows": "desk.set_cell(first, 'method', 'M{turn}')",
+    "rebuild after correcting techniques": "desk.set_cell(paper, 'techniques', 'diffusion models')",
     "rebuild after moving a paper to another area": (
         "desk.set_area(paper, min(set(desk.areas) - {{desk.review.paper(paper)['area']}}))"
     ),
 }
+# It changes the size of the pile, and so every page.
+EXCLUSION = {"rebuild after an exclusion": "desk.exclude(paper)"}
 COLD = "cold build"
 # How many times faster than litstudy each should be.
 TARGETS = {
@@ -68,7 +71,7 @@ def one_round(papers: Path, turn: int, scratch: Path) -> Iterator[tuple[str, Cos
     yield "load, topics, map", measure(sys.executable, "-c", MAP, papers, cwd=scratch)
     folder = workspace(scratch / "conference", papers)
     yield COLD, measure(*LITREVIEW, "build", cwd=folder)
-    for name, edit in EDITS.items():
+    for name, edit in (EDITS | EXCLUSION).items():
         measure(sys.executable, "-c", (DESK + edit).format(turn=turn), cwd=folder)
         yield name, measure(*LITREVIEW, "build", cwd=folder)
     yield "rebuild, nothing changed", measure(*LITREVIEW, "build", cwd=folder)

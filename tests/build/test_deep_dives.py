@@ -5,7 +5,8 @@ import json
 import pytest
 
 from litreview import Desk, open_review
-from litreview.build.deep_dives import KNOWN_CODE, area_keys, code_in
+from litreview.analysis.reading import visitors
+from litreview.build.deep_dives import KNOWN_CODE, DeepDives, code_in
 from litreview.cli import main
 from litreview.workspace.folders import shipped
 
@@ -16,15 +17,19 @@ EDITS_WITHIN_AN_AREA = {
     "method": lambda desk, paper: desk.set_cell(paper, "method", "Kite"),
     "finding": lambda desk, paper: desk.set_cell(paper, "finding", "It flies."),
     "data sets": lambda desk, paper: desk.set_cell(paper, "datasets", ["Wind"]),
+    "technique": lambda desk, paper: desk.set_cell(paper, "techniques", ["gliding"]),
+    "kind": lambda desk, paper: desk.set_cell(paper, "kind", "position"),
 }
 EDITS_SEEN_ELSEWHERE = {
     "star": lambda desk, paper: desk.star(paper),
     "exclusion": lambda desk, paper: desk.exclude(paper),
-    "technique": lambda desk, paper: desk.set_cell(paper, "techniques", ["gliding"]),
-    "kind": lambda desk, paper: desk.set_cell(paper, "kind", "position"),
     "area": lambda desk, paper: desk.set_area(paper, "Kites", new=True),
     "topic": lambda desk, paper: desk.rename_topic(desk.review.paper(paper)["topic"], "kites"),
 }
+
+
+def area_keys(review, notebook):
+    return {area: DeepDives(review, notebook).key(area) for area in review.areas}
 
 
 def deep_learning(desk):
@@ -46,7 +51,7 @@ def test_an_edit_changes_the_keys_of_the_areas_that_can_show_it(pile, edit):
 
 
 def test_a_notebook_with_other_code_always_runs(pile):
-    assert area_keys(open_review(), pile.root / "notebooks" / "area.ipynb") == {}
+    assert DeepDives(open_review(), pile.root / "notebooks" / "area.ipynb").key("Theory") is None
 
 
 def test_a_rebuild_gives_the_pages_and_tables_of_a_forced_build(tmp_path, monkeypatch):
@@ -71,5 +76,11 @@ def test_a_rebuild_gives_the_pages_and_tables_of_a_forced_build(tmp_path, monkey
         for edit in EDITS_WITHIN_AN_AREA.values():
             edit(desk, paper)
     rebuilt, ran = build()
-    assert [name for name in ran if ran[name] != first_ran[name]] == ["area-deep-learning"]
+    assert ran["area-deep-learning"] != first_ran["area-deep-learning"]
+    assert ran.items() & first_ran.items()
     assert rebuilt == build("--force")[0]
+
+    visitor = visitors(desk.review.papers, "Deep Learning").iloc[0]
+    others = set(desk.review.areas) - {"Deep Learning", visitor["area"]}
+    desk.set_area(visitor["paper_id"], min(others))
+    assert build()[0] == build("--force")[0]

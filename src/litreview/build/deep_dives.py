@@ -5,17 +5,23 @@ changed, which may read anything, every deep dive runs.
 """
 
 import json
+from functools import cached_property
 from pathlib import Path
 
 import pandas as pd
 
+from litreview.show.counts import distinctive
+from litreview.show.reading import visitors
 from litreview.workspace.cache import key_of
 from litreview.workspace.review import Review
 
 # When area.ipynb changes, check the two lists below against it before you update this.
 KNOWN_CODE = "31928d58d5a94235b9c06fff"
-_UNSEEN_FROM_OTHER_AREAS = ["notes", "tags", "reason"]
-_FACTS_SEEN_FROM_OTHER_AREAS = ["technique", "kind"]
+_LOCAL_COLUMNS = [
+    *("notes", "tags", "reason"),
+    *("area", "subarea", "second_area", "area_source", "area_confidence", "area_doubtful"),
+]
+_LOOKING_AT_OTHER_AREAS = (distinctive, visitors)
 
 
 def code_in(notebook: Path) -> str:
@@ -27,20 +33,25 @@ def _key(*tables: pd.DataFrame) -> str:
     return key_of([key_of(column.tolist()) for table in tables for _, column in table.items()])
 
 
-def area_keys(review: Review, notebook: Path) -> dict[str, str]:
-    """For each area, a key for all that the notebook reads of the papers and their facts."""
-    if code_in(notebook) != KNOWN_CODE:
-        return {}
-    # A fact's other columns follow from these and from the paper's text.
-    papers, facts = review.everything, review.facts[["paper_id", "field", "value", "reviewer"]]
-    common = _key(
-        papers.drop(columns=_UNSEEN_FROM_OTHER_AREAS),
-        facts[facts["field"].isin(_FACTS_SEEN_FROM_OTHER_AREAS)],
-    )
-    keys = {}
-    for area, own in papers.groupby("area"):
-        own_key = _key(
-            own[_UNSEEN_FROM_OTHER_AREAS], facts[facts["paper_id"].isin(own["paper_id"])]
-        )
-        keys[str(area)] = key_of(common, own_key, review.topic_terms, review.area_terms)
-    return keys
+class DeepDives:
+    def __init__(self, review: Review, notebook: Path) -> None:
+        self._review, self._is_known = review, code_in(notebook) == KNOWN_CODE
+
+    @cached_property
+    def _common_key(self) -> str:
+        """Any deep dive may name any paper, with its title and star."""
+        review = self._review
+        names = sorted(review.areas), review.topic_terms, review.area_terms
+        return key_of(names, _key(review.everything.drop(columns=_LOCAL_COLUMNS)))
+
+    def key(self, area: str) -> str | None:
+        """A key for all that the notebook reads of the papers and their facts, if that is known."""
+        if not self._is_known:
+            return None
+        own = self._review.in_area(area)
+        facts = own.facts[own.facts["paper_id"].isin(own.papers["paper_id"])]
+        # A fact's other columns follow from these and from the paper's text.
+        facts = facts[["paper_id", "field", "value", "reviewer"]]
+        own_key = _key(own.papers[["paper_id", *_LOCAL_COLUMNS]], facts)
+        sections = [section(own).markup for section in _LOOKING_AT_OTHER_AREAS]
+        return key_of(self._common_key, own_key, sections)

@@ -46,7 +46,7 @@ class Runs:
 
     def start(self, jobs: Sequence[Job], kernels: Kernels, progress: tqdm) -> None:
         for job in sorted(jobs, key=lambda job: job.name != LONGEST):
-            if job.key and self._draft.take_over([job.output, *job.tables], job.key):
+            if (key := job.key()) and self._draft.take_over([job.output, *job.tables], key):
                 progress.update()
             else:
                 future = kernels.submit(job.notebook, self._path(job), job.parameters)

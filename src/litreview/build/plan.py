@@ -1,13 +1,14 @@
 """Which notebooks to run, and with which parameters."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import papermill
 
-from litreview.build.deep_dives import area_keys
+from litreview.build.deep_dives import DeepDives
 from litreview.build.request import ABOUT_THE_PILE, Request
 from litreview.schema import InputError, unknown_choice
 from litreview.workspace.cache import content_key, key_of
@@ -19,12 +20,15 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True)
 class Job:
-    """A job with a `key` gives the same notebook and `tables` for the same key."""
+    """A job gives the same notebook and `tables` for the same key. Without one it always runs.
+
+    The key is worked out on request, so that the first jobs need not wait for the others' keys.
+    """
 
     name: str
     notebook: Path
     parameters: Mapping[str, Any]
-    key: str | None = None
+    key: Callable[[], str | None] = lambda: None
     tables: tuple[str, ...] = ()
 
     @property
@@ -64,14 +68,16 @@ def plan(request: Request, review: "Review", declared: Mapping[str, set[str]]) -
         }
         return Job(name, request.workspace.notebook(notebook), request.opening() | given | own)
 
-    pages, keys = area_pages(review.areas), area_keys(review, request.workspace.notebook("area"))
-    files_key = request.key(with_notes=False)
+    pages, files_key = area_pages(review.areas), request.key(with_notes=False)
+    deep_dives = DeepDives(review, request.workspace.notebook("area"))
 
     def deep_dive(area: str) -> Job:
         plain = job(pages[area], "area", area=area)
-        if area not in keys:
-            return plain
-        key = key_of(keys[area], plain.parameters, files_key)
+
+        def key() -> str | None:
+            read = deep_dives.key(area)
+            return read and key_of(read, plain.parameters, files_key)
+
         return replace(plain, key=key, tables=(f"tables/{plain.name}.csv",))
 
     area = request.parameters.get("area")
@@ -83,6 +89,6 @@ def plan(request: Request, review: "Review", declared: Mapping[str, set[str]]) -
     notebook = request.workspace.notebook("replication")
     for slug in slugs:
         records = [folder / f"{slug}.json" for folder in request.workspace.replications]
-        key = content_key([notebook, *records])
+        key = partial(content_key, [notebook, *records])
         jobs.append(Job(f"replication-{slug}", notebook, {"slug": slug}, key))
     return jobs
