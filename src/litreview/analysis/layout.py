@@ -13,6 +13,8 @@ _EXACT_UP_TO = 400
 _LARGEST_GRID = 384
 # Steps, exaggeration of the attraction, and momentum. The first phases let the themes gather.
 _PHASES = ((60, 12.0, 0.5), (40, 3.0, 0.8), (250, 1.0, 0.85))
+# A small pile would collapse into a point, and come out of it in a chance order.
+_SMALL_PHASES = ((60, 3.0, 0.5), (40, 1.5, 0.8), (250, 1.0, 0.85))
 
 
 def lay_out(vectors: np.ndarray, neighbours: np.ndarray, similarity: np.ndarray) -> np.ndarray:
@@ -21,6 +23,7 @@ def lay_out(vectors: np.ndarray, neighbours: np.ndarray, similarity: np.ndarray)
     if size < 3:
         return np.array([[-0.5, 0.0], [0.5, 0.0]])[:size] * (size - 1)
     edges = _affinities(neighbours, similarity)
+    strength = edges.data.astype(np.float32)
     first, second = (ends.astype(np.intp) for ends in edges.coords)
     ends = sparse.csc_array(
         (np.tile([1, -1], edges.nnz).astype(np.float32), np.c_[first, second].ravel(),
@@ -29,15 +32,16 @@ def lay_out(vectors: np.ndarray, neighbours: np.ndarray, similarity: np.ndarray)
 
     def attraction(points: np.ndarray) -> np.ndarray:
         x, y = (axis.take(first) - axis.take(second) for axis in points.T.copy())
-        pull = edges.data / (1 + x**2 + y**2)
+        pull = strength / (1 + x**2 + y**2)
         return np.stack([ends @ (x * pull), ends @ (y * pull)], axis=1)
 
-    repulsion = _exact_repulsion if size <= _EXACT_UP_TO else _grid_repulsion
+    is_small = size <= _EXACT_UP_TO
+    repulsion = _exact_repulsion if is_small else _grid_repulsion
 
     points = _start(vectors)
-    for steps, exaggeration, momentum in _PHASES:
+    for steps, exaggeration, momentum in _SMALL_PHASES if is_small else _PHASES:
         velocity, gains = np.zeros_like(points), np.ones_like(points)
-        rate = size / exaggeration * (1 if size > _EXACT_UP_TO else 0.25)
+        rate = size / exaggeration * (0.25 if is_small else 1)
         for _ in range(steps):
             gradient = exaggeration * attraction(points) - repulsion(points)
             gains = np.where(gradient * velocity < 0, gains + 0.2, np.maximum(gains * 0.8, 0.01))
@@ -57,9 +61,10 @@ def _start(vectors: np.ndarray) -> np.ndarray:
 
 
 def _affinities(neighbours: np.ndarray, similarity: np.ndarray) -> sparse.coo_array:
-    """Each pair of neighbours once, weighted so that a paper attends to about half of its own."""
+    """Each pair of neighbours once, weighted so that a paper attends to half its own or more."""
     size, width = neighbours.shape
-    entropy = np.log(np.clip(size / 3, 1.5, max(width / 2, 1.5)))
+    share = 0.7 if size <= _EXACT_UP_TO else 0.5
+    entropy = np.log(max(min(size / 2, share * width), 1.5))
     distance = similarity[:, :1] - similarity
     sharpness = np.full((size, 1), 20, dtype=np.float32)
     for halving in range(12):

@@ -16,7 +16,11 @@ __all__ = ["Cell", "Html", "heading", "notice", "plural", "rich_text", "say", "t
 LEFT = Markup(' style="text-align:left;vertical-align:top"')
 QUIET = Markup(' style="opacity:.7"')
 BOXED = Markup(' style="border-left:3px solid #8aa4bd;padding:.1em 1em;margin:1em 0"')
-LAB_STYLES = (LEFT, QUIET, BOXED)
+# Squeezed into a notebook's width, many columns of sentences would hold two words to a line.
+SCROLLING = Markup(' style="overflow:auto;max-height:52em"')
+SPREAD = Markup(' style="table-layout:fixed;width:100%;min-width:116em;word-wrap:break-word"')
+LAB_STYLES = (LEFT, QUIET, BOXED, SCROLLING, SPREAD)
+_CROWDED_ABOVE = 80
 
 
 class Html:
@@ -126,8 +130,10 @@ def table(
     numeric = [isinstance(value, Cell | int | float) for value in (body[0] if body else header)]
     head = "".join(_cell(name, "th", flag) for name, flag in zip(header, numeric, strict=True))
     columns = "".join(f'<col style="width:{100 * share / sum(widths):.1f}%">' for share in widths)
+    is_crowded = "wide" in kind and sum(widths) > _CROWDED_ABOVE
+    frame, inside = (SCROLLING, SPREAD) if is_crowded else ("", "")
     return Html(
-        f'<div class="{f"table {kind}".strip()}"><table>'
+        f'<div class="{f"table {kind}".strip()}"{frame}><table{inside}>'
         + (f"<colgroup>{columns}</colgroup>" if columns else "")
         + f"<thead><tr>{head}</tr></thead><tbody>\n"
         + "\n".join(map(table_row, body))

@@ -133,9 +133,11 @@ def core_code(record: Record) -> Html | None:
     if not code:
         return None
     # Its own colours and background, so that it reads the same under any theme.
-    layout = "background:#f6f8fa;color:#1f2328;padding:1em;overflow-x:auto;white-space:pre"
+    colours = "background:#f6f8fa;color:#1f2328"
+    layout = f"{colours};padding:1em;overflow-x:auto;white-space:pre"
     formatter = HtmlFormatter(noclasses=True, nowrap=True, style="xcode")
-    block = f'<pre style="{layout}"><code>{highlight(code, PythonLexer(), formatter)}</code></pre>'
+    coloured = highlight(code, PythonLexer(), formatter)
+    block = f'<pre style="{layout}"><code style="{colours}">{coloured}</code></pre>'
     module = Markup("<code>{}</code>").format(modules.module_of(record.slug))
     return heading("The core code", 3) + Html(block) + caption("The rest is in ", module, ".")
 
