@@ -41,6 +41,7 @@ EDITS = {
 # It changes the size of the pile, and so every page.
 EXCLUSION = {"rebuild after an exclusion": "desk.exclude(paper)"}
 COLD = "cold build"
+LARGE = "cold build of many conferences"
 # How many times faster than litstudy each should be.
 TARGETS = {
     "load, topics, map": 20,
@@ -91,7 +92,7 @@ def runs(options: argparse.Namespace, scratch: Path) -> Iterator[tuple[str, Cost
         with TemporaryDirectory() as fresh:
             yield from one_round(options.papers, turn, Path(fresh))
     if options.large:
-        name = f"{COLD}, {len(litreview.load(options.large)):,} papers"
+        name = f"{LARGE}, {len(litreview.load(options.large)):,} papers"
         yield name, measure(*LITREVIEW, "build", options.large, cwd=scratch)
     if options.generated:
         write_generated(papers, options.generated, scratch / "generated.jsonl")
@@ -105,14 +106,26 @@ def typical(costs: list[Cost]) -> Cost:
     return Cost(median(walls), median(cpus), max(gigabytes))
 
 
+def _outcome(target: str, is_met: bool) -> str:
+    return f"{target}: {'met' if is_met else 'missed'}"
+
+
 def against(name: str, cost: Cost, costs: dict[str, Cost]) -> tuple[str, str]:
-    if name in TARGETS and "litstudy" in costs:
-        ratio, target = costs["litstudy"].wall / cost.wall, TARGETS[name]
-        outcome = "met" if ratio >= target else "missed"
-        return f"{ratio:.2f} times faster than litstudy", f"{target}: {outcome}"
-    if name.startswith(f"{COLD},") and name not in TARGETS:
-        return f"{cost.wall / costs[COLD].wall:.1f} times the {COLD}", ""
-    return "", ""
+    """The ratio to litstudy or to the cold build, and how it and the memory meet their targets."""
+    compared, outcomes = "", []
+    if name.startswith(LARGE) or name.endswith("generated records"):
+        ratio = cost.wall / costs[COLD].wall
+        compared = f"{ratio:.1f} times the {COLD}"
+        if name.startswith(LARGE):
+            outcomes = [_outcome("11", ratio <= 11), _outcome("3 GB", cost.gigabytes < 3)]
+    elif "litstudy" in costs and name != "litstudy":
+        ratio = costs["litstudy"].wall / cost.wall
+        compared = f"{ratio:.2f} times faster than litstudy"
+        if name in TARGETS:
+            outcomes = [_outcome(str(TARGETS[name]), ratio >= TARGETS[name])]
+    if name == COLD:
+        outcomes.append(_outcome("1 GB", cost.gigabytes < 1))
+    return compared, "; ".join(outcomes)
 
 
 def report(measured: dict[str, list[Cost]]) -> None:
@@ -138,6 +151,8 @@ def main() -> None:
     options = parser.parse_args()
     if not options.papers.exists():
         parser.error("give --papers FILE; `litreview fetch pmlr 267` saves ICML 2025")
+    if options.rounds < 1:
+        parser.error("--rounds must be at least 1")
     measured: dict[str, list[Cost]] = {}
     with TemporaryDirectory() as scratch:
         for name, cost in runs(options, Path(scratch)):
