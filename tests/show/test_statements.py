@@ -5,6 +5,7 @@ import pytest
 
 import litreview
 from litreview import show
+from litreview.export.naming import review_title
 
 SUBJECTS = ("graph neural networks", "contextual bandits", "diffusion models", "offline learning")
 
@@ -40,6 +41,35 @@ def test_the_summary_says_what_is_missing(review):
     assert "5 papers from PloS one," in text
     assert "Not counted: 1 paper excluded" in text
     assert "no abstract for 60%" in text
+
+
+def open_pile(folder, **columns):
+    titles = [f"On {subject}" for subject in SUBJECTS]
+    pd.DataFrame({"title": titles, **columns}).to_csv(folder / "pile.csv", index=False)
+    return litreview.open_review(folder / "pile.csv", outputs=folder / "outputs")
+
+
+def test_what_few_records_state_is_not_said_of_all(tmp_path):
+    review = open_pile(
+        tmp_path,
+        year=["2012", "", "", ""],
+        venue=["BMJ", "BMJ", "", ""],
+        authors=["Ann Lee"] + [""] * 3,
+    )
+    text = words(show.summary(review))
+    assert "from BMJ (known for 2 papers only), published in 2012 (known for 1 paper only)," in text
+    assert "(known for 1 paper only) hold 1 name," in words(show.authors(review))
+
+
+@pytest.mark.parametrize(
+    ("years", "title"),
+    [
+        (["2012", "", "", ""], "4 papers of BMJ"),
+        (["2012"] * 3 + ["2014"], "4 papers of BMJ 2012–2014"),
+    ],
+)
+def test_the_title_has_years_only_when_every_paper_has_one(tmp_path, years, title):
+    assert review_title(open_pile(tmp_path, year=years, venue="BMJ")) == title
 
 
 def test_unselected_papers_do_not_count_as_excluded(review):

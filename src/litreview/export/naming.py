@@ -10,9 +10,10 @@ def review_title(review: Review) -> str:
     """Such as "38 papers of ICML 2025"."""
     papers = review.papers
     title, venues = plural(len(papers), "paper"), sorted(set(venue_series(papers)))
-    years = papers["year"].dropna()
-    span = "–".join(map(str, sorted({years.min(), years.max()}))) if len(years) else ""
+    years = papers["year"]
+    dated = len(years) > 0 and years.notna().all()
+    span = "–".join(map(str, sorted({years.min(), years.max()}))) if dated else ""
     names = plain_text(" and ".join(filter(None, [", ".join(venues[:-1]), *venues[-1:]])))
     if all(venues) and len(venues) <= 3 and len(names) <= 60:
         return f"{title} of {names} {span}".strip()
-    return f"{title}, {span}" if len(years) == len(papers) else title
+    return f"{title}, {span}" if span else title

@@ -24,13 +24,14 @@ def summary(review: Review) -> Html:
     papers, years = review.papers, review.papers["year"].dropna()
     topics = papers.loc[papers["topic"] != "", "topic"].nunique()
     parts: list[object] = ["This review covers ", _linked_size(review)]
-    venues = papers.loc[papers["venue"] != "", "venue"]
-    venues = venues[~venues.str.casefold().duplicated()].tolist()
-    if venues:
+    named = papers.loc[papers["venue"] != "", "venue"]
+    if venues := named[~named.str.casefold().duplicated()].tolist():
         parts.append(f" from {venues[0] if len(venues) == 1 else plural(len(venues), 'venue')}")
+        parts.append(_known_for(len(named), review))
     if len(years):
         first, last = years.min(), years.max()
         parts.append(f", published in {first}" if first == last else f", from {first} to {last}")
+        parts.append(_known_for(len(years), review))
     parts.append(f", in {plural(len(review.areas), 'area')} and {plural(topics, 'topic')}.")
     if len(papers) > 2 and len(review.areas) > 1:
         area, size = next(iter(commonest_first(papers["area"]).items()))
@@ -43,6 +44,11 @@ def summary(review: Review) -> Html:
         link = papers_link(plural(excluded, "paper"), decision="exclude")
         parts += [" Not counted: ", link, " excluded in screening."]
     return say(*parts) + _caveats(review)
+
+
+def _known_for(count: int, review: Review) -> str:
+    """Keeps what only some records state from reading as true of all."""
+    return f" (known for {plural(count, 'paper')} only)" if count < len(review.papers) else ""
 
 
 def _excluded(review: Review) -> int:
@@ -129,7 +135,8 @@ def authors(review: Review, most: int = 12) -> Html:
         return say("The files name no authors.")
     by_paper = by_paper[~by_paper.reset_index().duplicated().to_numpy()]
     sizes = commonest_first(by_paper)
-    lead = f"The author lists hold {plural(len(sizes), 'different name')}"
+    lead = f"The author lists{_known_for(by_paper.index.nunique(), review)} hold "
+    lead += plural(len(sizes), "name", "different names")
     if sizes.iloc[0] == 1:
         return say(lead, ", and none appears twice.")
     listed = [
