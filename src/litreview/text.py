@@ -64,6 +64,11 @@ def sentence_spans(text: str) -> list[tuple[int, int]]:
     return [*spans, (start, end)] if end > start else spans
 
 
+def may_have_markup(text: str) -> bool:
+    """A quick test that spares most texts the search for formulas and emphasis."""
+    return "$" in text or "\\" in text or "*" in text
+
+
 def words_only(text: str) -> str:
     """The text without formulas, links and markup: what the models should see."""
     text = mask_math(text, " ")

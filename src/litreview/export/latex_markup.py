@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from litreview.export.latex_characters import ACCENTS, COMMANDS, SYMBOLS
 from litreview.export.latex_math import safe_formula
-from litreview.text import mask_math, math_spans
+from litreview.text import mask_math, math_spans, may_have_markup
 
 
 class Run(NamedTuple):
@@ -39,7 +39,7 @@ _MARK_OF = {accent: mark for mark, accent in ACCENTS.items()}
 def runs(text: str) -> tuple[Run, ...]:
     """What the text says. Markup that is unknown or broken stays in it as plain text."""
     text = " ".join(text.replace("\0", " ").replace("\x01", " ").split())
-    return _marked_up(text) if "$" in text or "\\" in text or "*" in text else (Run(text),)
+    return _marked_up(text) if may_have_markup(text) else (Run(text),)
 
 
 @lru_cache(maxsize=REMEMBERED_TEXTS)

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from markupsafe import Markup, escape
 
 from litreview.show.formulas import mathml, standard_latex
-from litreview.text import mask_math, math_spans
+from litreview.text import mask_math, math_spans, may_have_markup
 
 _TAGS = {
     **dict.fromkeys(("emph", "textit", "textsl", "em", "it", "itshape"), "em"),
@@ -69,13 +69,9 @@ def _literal(text: str) -> str:
     return _DELIMITER.sub(r"<span>\g<0></span>", escaped)
 
 
-def _may_have_markup(text: str) -> bool:
-    return "$" in text or "\\" in text or "*" in text
-
-
 @lru_cache(maxsize=256)
 def _runs(text: str) -> tuple[_Run, ...]:
-    if not _may_have_markup(text):
+    if not may_have_markup(text):
         return ()
     formulas = []
     for start, end, latex in math_spans(text):
@@ -91,7 +87,7 @@ def rich_text(
 ) -> Markup:
     """The text, or the part `within` it, with each (start, end, class) of `marks` highlighted."""
     first, last = within or (0, len(text))
-    if not marks and not _may_have_markup(text):
+    if not marks and not may_have_markup(text):
         return escape(text[first:last])
     runs = [run for run in _runs(text) if run.start < last and run.end > first]
     runs += [_Run(start, end, f'mark class="{escape(name)}"') for start, end, name in marks]
