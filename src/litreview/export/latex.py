@@ -41,7 +41,7 @@ def latex_file(name: str, body: str, bibliography: str, entries: str) -> str:
     \bibliography{{{bibliography}}}\end{{document}}}}
   \begin{{document}}
 \fi
-{fallbacks(body + entries)}
+{fallbacks(body, entries)}
 {body}
 
 \litreviewend

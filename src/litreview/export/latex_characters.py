@@ -61,10 +61,11 @@ def escape(text: str) -> str:
     return _NOT_PLAIN.sub(lambda match: _character(match[0]), text)
 
 
-def fallbacks(latex: str) -> str:
+def fallbacks(*texts: str) -> str:
     """Definitions for what pdflatex's default font lacks: ą and þ, Cyrillic, Chinese, emoji."""
-    left = sorted(set(re.findall(r"[^\0-\x7f]", latex)))
-    lines = [r"\ProvideTextCommandDefault{\k}{\UseTextAccent{T1}{\k}}"] * ("{\\k{" in latex)
+    left = sorted({sign for latex in texts for sign in re.findall(r"[^\0-\x7f]", latex)})
+    has_ogonek = any("{\\k{" in latex for latex in texts)
+    lines = [r"\ProvideTextCommandDefault{\k}{\UseTextAccent{T1}{\k}}"] * has_ogonek
     for name in sorted(_T1_SYMBOLS.intersection(map(_text_command, left))):
         lines.append(rf"\ProvideTextCommandDefault{{\{name}}}{{\UseTextSymbol{{T1}}{{\{name}}}}}")
     if left:

@@ -57,7 +57,10 @@ def latex_table(table: Table, name: str) -> str:
         for part in _parts(row)
     )
     title = latex_text(table.title)
-    body = rf"""\begingroup\{"scriptsize" if landscape else "footnotesize"}
+    begin, end = ("\\begin{landscape}\n", "\n\\end{landscape}") if landscape else ("", "")
+    # In one piece: each copy of a large pile's rows takes over 100 MB.
+    return rf"""{_OPEN}
+{begin}\begingroup\{"scriptsize" if landscape else "footnotesize"}
 \setlength{{\tabcolsep}}{{3pt}}\setlength{{\LTcapwidth}}{{\linewidth}}
 \begin{{longtable}}{{
 {columns}}}
@@ -67,10 +70,8 @@ def latex_table(table: Table, name: str) -> str:
 \bottomrule \endfoot
 {rows}
 \end{{longtable}}
-\endgroup"""
-    if landscape:
-        body = f"\\begin{{landscape}}\n{body}\n\\end{{landscape}}"
-    return f"{_OPEN}\n{body}\n\\litreviewcolumns"
+\endgroup{end}
+\litreviewcolumns"""
 
 
 def _stacks(table: Table) -> list[tuple[int, ...]]:

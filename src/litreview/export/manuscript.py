@@ -91,6 +91,7 @@ def _write_typeset(
         if "md" in formats:
             text = markdown_file(markdown_table(table), bib.stem)
             written.append(write_text(bib.with_name(f"{name}.md"), text))
+            del text  # a large pile's would stay in memory beside its LaTeX
         if "tex" in formats:
             text = latex_file(name, latex_table(table, name), bib.stem, entries)
             written.append(write_text(bib.with_name(f"{name}.tex"), text))

@@ -40,10 +40,11 @@ def write_outline(papers: pd.DataFrame, facts: pd.DataFrame, folder: Path) -> li
     """Write related-work.md, related-work.tex and the references.bib that both cite."""
     sections = list(_sections(papers, _entries(papers, facts)))
     entries = bibliography(papers)
-    latex = latex_file(_NAME, _latex(sections), "references", entries)
     return [
         write_text(folder / f"{_NAME}.md", markdown_file(_markdown(sections), "references")),
-        write_text(folder / f"{_NAME}.tex", latex),
+        write_text(
+            folder / f"{_NAME}.tex", latex_file(_NAME, _latex(sections), "references", entries)
+        ),
         write_text(folder / "references.bib", entries),
     ]
 
