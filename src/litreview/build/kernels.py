@@ -63,7 +63,7 @@ class _Kernel:
         )
         self.client = self.manager.client()
         self.client.allow_stdin = False
-        self.connected = self.used = False
+        self.connected = self.used = self.finished = False
 
     def connect(self) -> None:
         if not self.connected:
@@ -124,6 +124,12 @@ class Kernels:
     def __exit__(self, *_: object) -> None:
         self.close()
 
+    def release_finished(self) -> None:
+        """For when the last notebook has begun: every kernel holds its own copy of the review."""
+        for kernel in list(self._kernels.values()):
+            if kernel.finished:
+                kernel.kill()
+
     def close(self) -> None:
         self._threads.shutdown(wait=False, cancel_futures=True)
         with self._starting:
@@ -151,8 +157,10 @@ class Kernels:
         from litreview.build.engine import execute  # the kernels need not wait for this import
 
         kernel = self._own_kernel()
+        kernel.finished = False
         kernel.prepare()
         execute(kernel, notebook, output, parameters)
+        kernel.finished = True
 
     def submit(self, notebook: Path, output: Path, parameters: Mapping[str, Any]) -> Future[None]:
         return self._threads.submit(self._run, notebook, output, parameters)

@@ -44,6 +44,7 @@ def render(request: Request, draft: Draft, kernels: Kernels) -> Review:
             runs.start(jobs, kernels, progress)
             if len(review.everything) >= _WORTH_A_CORE:
                 runs.wait(but=LONGEST)
+                kernels.release_finished()
                 if runs.is_running(LONGEST):
                     write_data()
                 runs.wait()
